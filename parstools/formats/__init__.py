@@ -1,0 +1,1 @@
+"""One file per format: text in, model out, and back."""

@@ -1,0 +1,94 @@
+"""An input: a file or standard input, decompressed, in chunks with plain line ends."""
+
+import os
+import sys
+from collections.abc import Iterator
+from contextlib import suppress
+from itertools import chain
+
+from xopen import xopen
+
+from parstools.errors import DataError
+from parstools.workers import Workers
+
+CHUNK = 1 << 20
+
+
+def widen_pipe(descriptor: int) -> None:
+    """Let a pipe hold a whole chunk, which saves most of the switches between its two ends."""
+    import fcntl
+
+    with suppress(OSError, AttributeError):  # not a pipe, or not Linux
+        fcntl.fcntl(descriptor, fcntl.F_SETPIPE_SZ, CHUNK)
+
+
+def decode(text: bytes, place: str) -> str:
+    try:
+        return text.decode()
+    except UnicodeDecodeError as error:
+        shown = text[max(error.start - 20, 0) : error.end + 20].decode(errors="replace")
+        raise DataError(f"{shown!r} is not UTF-8 text; save the file as UTF-8", place) from None
+
+
+class Source:
+    """Read once, by `chunks`, `pieces` or `text`. `head` shows the start, to tell the format by."""
+
+    def __init__(self, path: str, workers: Workers, declared_format: str | None = None) -> None:
+        self.name = "standard input" if path == "-" else path
+        self.declared_format = declared_format
+        self.workers = workers
+        # Opened by descriptor, so that compression is known from the content, not the name.
+        descriptor = sys.stdin.fileno() if path == "-" else os.open(path, os.O_RDONLY)
+        if os.path.isdir(path):
+            raise DataError("is a folder; name a file", self.name)
+        widen_pipe(descriptor)
+        self._rest = self._read(descriptor)
+        self.head = next(self._rest, b"").removeprefix(b"\xef\xbb\xbf")
+        if not self.head or self.head.isspace():
+            raise DataError("the input is empty; check the command that made it", self.name)
+        if b"\0" in self.head[:4096]:
+            raise DataError("is not UTF-8 text; save it as plain text in UTF-8", self.name)
+
+    def place(self, line: int) -> str:
+        return f"{self.name}:{line}"
+
+    def _read(self, descriptor: int) -> Iterator[bytes]:
+        try:
+            with xopen(open(descriptor, "rb"), "rb", threads=0) as file:
+                ended_in_return = False
+                while chunk := file.read(CHUNK):
+                    if ended_in_return:
+                        chunk = chunk.removeprefix(b"\n")
+                    ended_in_return = chunk.endswith(b"\r")
+                    if b"\r" in chunk:
+                        chunk = chunk.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+                    yield chunk
+        except Exception as error:  # each decompressor has errors of its own
+            message = f"cannot be read to its end ({error}); it may be cut short or damaged"
+            raise DataError(message, self.name) from None
+
+    def chunks(self) -> Iterator[bytes]:
+        if self.workers.threads == 1 or len(self.head) < CHUNK // 2:
+            yield from chain([self.head], self._rest)
+            return
+        chunk: bytes | None = self.head
+        while chunk is not None:
+            ahead = self.workers.submit(next, self._rest, None)
+            yield chunk
+            chunk = ahead.result()
+
+    def pieces(self, boundary: bytes) -> Iterator[bytes]:
+        """Chunks cut just after the first byte of `boundary`, so that no record is split."""
+        held: list[bytes | memoryview] = []
+        for chunk in self.chunks():
+            cut = chunk.rfind(boundary) + 1
+            view = memoryview(chunk)
+            if cut:
+                yield b"".join([*held, view[:cut]])
+                held = []
+            held.append(view[cut:])
+        if rest := b"".join(held):
+            yield rest
+
+    def text(self) -> str:
+        return decode(b"".join(self.chunks()), self.name)

@@ -1,0 +1,1 @@
+"""One file per method: model in, model out; no I/O and no printing."""

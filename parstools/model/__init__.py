@@ -1,0 +1,1 @@
+"""The data that flows between formats and methods: arrays, validated once."""

@@ -1,0 +1,78 @@
+"""Samples by sites, stored as each sample's differences from one reference row."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from parstools.kernels import runs as run_kernels
+from parstools.model.alphabet import Alphabet
+
+MOST_SAMPLES = 1 << 24
+MOST_SITES = (1 << 31) - 1
+
+
+@dataclass(eq=False)
+class Alignment:
+    """Sample i is `reference`, overwritten by runs[starts[i]:starts[i + 1]] (see kernels/runs.py).
+
+    The reference is a rough consensus. It affects only size and speed: 100,000 genomes from one
+    outbreak take megabytes, and a stretch of N is a single run.
+    """
+
+    names: list[str]
+    alphabet: Alphabet
+    reference: np.ndarray  # uint16 code per site
+    starts: np.ndarray  # int64, one more than there are samples
+    runs: np.ndarray  # uint64
+    site_names: list[str] | None = None
+    weights: np.ndarray | None = None  # float64 per site; 0 excludes it
+    ordered: np.ndarray | None = None  # bool per site: a change costs the gap between its states
+
+    @classmethod
+    def from_codes(cls, names: list[str], alphabet: Alphabet, codes: np.ndarray) -> "Alignment":
+        """From a uint8 or uint16 array of samples by sites."""
+        codes = np.ascontiguousarray(codes)
+        reference = run_kernels.vote(codes[:64], (alphabet.sizes != 1).view(np.uint8))
+        counts, runs = run_kernels.encode(codes, reference)
+        return cls(names, alphabet, reference.astype(np.uint16), offsets_of(counts), runs)
+
+    def __len__(self) -> int:
+        return len(self.names)
+
+    @property
+    def site_count(self) -> int:
+        return len(self.reference)
+
+    def site_name(self, site: int) -> str:
+        return str(site + 1) if self.site_names is None else self.site_names[site]
+
+    def columns(self, sites: np.ndarray) -> np.ndarray:
+        """The codes at these sites, which must be ascending: a uint16 array of sites by samples."""
+        ranks = np.zeros(self.site_count + 1, np.int32)
+        ranks[sites + 1] = 1
+        columns = np.repeat(self.reference[sites, None], len(self), axis=1)
+        run_kernels.overlay(self.starts, self.runs, np.cumsum(ranks, dtype=np.int32), columns)
+        return columns
+
+    def take(self, samples: np.ndarray) -> "Alignment":
+        """These samples, in this order."""
+        counts = np.diff(self.starts)[samples]
+        starts = offsets_of(counts)
+        picked = np.repeat(self.starts[samples] - starts[:-1], counts) + np.arange(starts[-1])
+        names = [self.names[sample] for sample in samples.tolist()]
+        return replace(self, names=names, starts=starts, runs=self.runs[picked])
+
+    def count_cells(self, marked_codes: np.ndarray) -> np.ndarray:
+        """For each sample, the number of its cells whose code is marked."""
+        before = offsets_of(marked_codes[self.reference])
+        return run_kernels.count_marked(self.starts, self.runs, marked_codes.view(np.uint8), before)
+
+    def row(self, sample: int) -> np.ndarray:
+        return self.take(np.array([sample])).columns(np.arange(self.site_count))[:, 0]
+
+
+def offsets_of(counts: np.ndarray) -> np.ndarray:
+    """Where consecutive stretches of these sizes start, and where the last one ends."""
+    offsets = np.zeros(len(counts) + 1, np.int64)
+    np.cumsum(counts, out=offsets[1:])
+    return offsets

@@ -1,0 +1,38 @@
+"""What the cells of an alignment mean."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal
+
+import numpy as np
+
+Kind = Literal["dna", "protein", "discrete", "traits", "alleles"]
+MOST_CODES = 1 << 16
+
+
+@dataclass(eq=False)
+class Alphabet:
+    """A cell holds a code, which stands for a set of states. Two cells differ if these are disjoint.
+
+    States are numbered from 0, in their natural order. In sequences all sites share one list of
+    states; in tables each column has its own, and state 3 is each column's fourth word.
+    """
+
+    kind: Kind
+    sets: list[tuple[int, ...]]  # by code, sorted; empty for missing
+    states: list[str]  # empty when `site_states` is given
+    site_states: list[list[str]] | None = None
+
+    def states_at(self, site: int) -> list[str]:
+        return self.states if self.site_states is None else self.site_states[site]
+
+    @cached_property
+    def sizes(self) -> np.ndarray:
+        return np.array([len(states) for states in self.sets], np.int32)
+
+    @cached_property
+    def arrays(self) -> tuple[np.ndarray, np.ndarray]:
+        """For kernels: code c has the states members[offsets[c]:offsets[c + 1]]."""
+        offsets = np.concatenate([[0], np.cumsum(self.sizes)]).astype(np.int32)
+        members = [state for states in self.sets for state in states]
+        return offsets, np.array([*members, 0], np.int32)

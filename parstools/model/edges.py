@@ -1,0 +1,41 @@
+"""Samples joined by weighted edges: a list of pairs, or the spanning tree chosen from one."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from parstools.kernels import graphs
+
+
+@dataclass(eq=False)
+class Edges:
+    """Undirected edges between samples. A sample may have none."""
+
+    names: list[str]
+    first: np.ndarray  # int32 index into `names`
+    second: np.ndarray
+    lengths: np.ndarray  # float64
+    limit: float | None = None  # pairs further apart than this may be absent
+
+    def __len__(self) -> int:
+        return len(self.lengths)
+
+    def select(self, edges: np.ndarray) -> "Edges":
+        """The edges picked by a mask or an index array, among the same samples."""
+        return replace(
+            self, first=self.first[edges], second=self.second[edges], lengths=self.lengths[edges]
+        )
+
+    def components(self) -> np.ndarray:
+        """For each sample, the lowest index in its connected component."""
+        return graphs.join(self.first, self.second, len(self.names))[1]
+
+    def minimum_forest(self) -> "SpanningTree":
+        """Kruskal's algorithm. Of equal edges the earlier wins; the result ascends in length."""
+        ranked = self.select(np.argsort(self.lengths, kind="stable"))
+        kept = ranked.select(graphs.join(ranked.first, ranked.second, len(self.names))[0])
+        return SpanningTree(self.names, kept.first, kept.second, kept.lengths, self.limit)
+
+
+class SpanningTree(Edges):
+    """Edges with no cycle. It is a forest where some samples have no distance to the others."""
