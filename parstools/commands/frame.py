@@ -81,14 +81,14 @@ def _say(name: str, message: str) -> None:
 
 
 class _Command(click.Command):
-    def main(self, *arguments: Any, **settings: Any) -> NoReturn:  # type: ignore[override]
+    def main(self, *arguments: Any, **settings: Any) -> NoReturn:
         name = str(self.name)
         signal.signal(signal.SIGPIPE, signal.SIG_DFL)
         gc.freeze()
         gc.enable()
         status, message = 1, None
         try:
-            super().main(*arguments, **settings, prog_name=name, standalone_mode=False)
+            super().main(prog_name=name, standalone_mode=False)
             status = 0
         except click.UsageError as error:
             status = 2

@@ -30,7 +30,7 @@ def read_alignments(sources: Sequence[Source], policy: SymbolPolicy) -> tuple[Al
     from parstools.formats.sequences import SequenceBuilder
 
     builder = SequenceBuilder(policy)
-    sizes = []
+    sizes: list[int] = []
     for source in sources:
         builder.start_file(source.name)
         _module_for(source, detect.ALIGNMENT_FORMATS, "an alignment").read(source, builder)

@@ -12,7 +12,7 @@ MOST_CODES = 1 << 16
 
 @dataclass(eq=False)
 class Alphabet:
-    """A cell holds a code, which stands for a set of states. Two cells differ if these are disjoint.
+    """A cell holds a code, which stands for a set of states. Cells differ if these are disjoint.
 
     States are numbered from 0, in their natural order. In sequences all sites share one list of
     states; in tables each column has its own, and state 3 is each column's fourth word.
