@@ -1,28 +1,151 @@
 """Tell a format from the start of its text."""
 
+import csv
 import re
+from itertools import islice
 
 from parstools.errors import DataError
 from parstools.formats.source import Source
 
-SEQUENCE_FORMATS = ("fasta",)
-ALIGNMENT_FORMATS = SEQUENCE_FORMATS
-TREE_FORMATS = ("newick",)
+SEQUENCE_FORMATS = ("fasta", "phylip", "nexus", "tnt", "clustal", "stockholm")
+ALIGNMENT_FORMATS = (*SEQUENCE_FORMATS, "table")
+TREE_FORMATS = ("newick", "nexus", "phyloxml")
 DISTANCE_FORMATS = ("matrix", "pairs")
 
+# Repeats are possessive, so that no text makes a match slow.
+_COMMENTS = rb"(?:\[[^\]]*+\]\s*+)*+"
 _SIGNATURES = {
-    "fasta": rb"([;#].*\s*)*>",
-    "pairs": rb"id1\tid2\t",
-    "newick": rb"(\[[^\]]*\]\s*)*(\(|[^\n;]*;\s*\Z)",
-    "matrix": rb"\d+[ \t]*\n|snp-dists",
+    "stockholm": rb"# STOCKHOLM",
+    "nexus": _COMMENTS + rb"(?i:#\s?nexus\b|begin\s++\w++\s*+;)",
+    "fasta": rb"(?:[;#].*+\s*+)*+>",
+    "newick": _COMMENTS + rb"(?:\(|[^\n;]*+;\s*+\Z)",
+    "clustal": rb"CLUSTAL|(?:MUSCLE|PROBCONS|MSAPROBS|Kalign|Biopython) .*alignment",
+    "phyloxml": rb"<(?:\?xml|!--|(?:\w+:)?phyloxml)",
+    "matrix": rb"\d++[ \t]*+\n|\"?snp-dists",
+    "tnt": rb"(?i:(?:[^;]{0,2000}+;\s*+){0,50}?xread\s*+['\d])",
 }
+# These would pass for tables, and be misread.
+_FOREIGN = {
+    "VCF": rb"##fileformat=VCF|#CHROM\t",
+    "FASTQ": rb"@.*+\n[A-Za-z]++\n\+",
+    "SAM": rb"@(?:HD|SQ)\t",
+    "MEGA": rb"(?i:#mega\b)",
+    "GenBank": rb"LOCUS {3}",
+    "TNT's own tree": rb"tread\s",
+}
+_PHYLIP = re.compile(rb"\d++[ \t]++\d++(?:[ \t]++[A-Za-z])*+[ \t]*+(?:\n|\Z)")
+_FASTA_AFTER_TEXT = re.compile(rb"(?:.*+\n){1,10}?>.*+\n[A-Za-z0-9?.*-]++\n")
+_PAIR_HEADERS = (["id1", "id2"], ["sequence_1", "sequence_2"])
+_NUMBER = re.compile(r"[-+]?(?:\d+[.,]?\d*|[.,]\d+)(?:[eE][-+]?\d+)?")
+_ROWS_SEEN, _TITLE_ROWS = 40, 10
+_LONGEST_HEAD = 1 << 26
 
 
 def format_of(source: Source) -> str:
-    if source.declared_format:
-        return source.declared_format
+    if not source.declared_format:
+        source.declared_format = _from_content(source)
+    return source.declared_format
+
+
+def nexus_has_matrix(source: Source) -> bool:
+    """Whether a matrix starts before, or soon after, the first tree."""
+    while True:
+        if re.search(rb"(?i)\bbegin\s+(?:data|characters)\s*[;\[]", source.head):
+            return True
+        if re.search(rb"(?i)\bbegin\s+trees\s*[;\[]", source.head):
+            return False
+        if not _look_further(source):
+            return True
+
+
+def _look_further(source: Source) -> bool:
+    """Lengthen the source's head, if there is more to see."""
+    more = next(source._rest, b"") if len(source.head) < _LONGEST_HEAD else b""
+    source.head += more
+    return bool(more)
+
+
+def _from_content(source: Source) -> str:
     head = source.head.lstrip()
+    for name, signature in _FOREIGN.items():
+        if re.match(signature, head):
+            message = f"this is {name} format, which parstools does not read; see parstools(7)"
+            raise DataError(message, source.name)
     for name, signature in _SIGNATURES.items():
         if re.match(signature, head):
             return name
+    while source.head.count(b"\n") < 3 and _look_further(source):
+        pass
+    lines = _first_lines(source.head)
+    delimiters = [mark for mark in "\t,; " if any(mark in line for line in lines)]
+    for delimiter in delimiters:
+        rows = [row for line in lines if any(row := _cells(line, delimiter))]
+        for header in range(min(len(rows), _TITLE_ROWS)):
+            if _is_pair_list(rows[header:], header == 0):
+                return "pairs"
+            if _is_square(rows[header], rows[header + 1 :]):
+                return "matrix"
+    if _PHYLIP.match(head):
+        return "phylip"
+    if _FASTA_AFTER_TEXT.match(head):
+        return "fasta"
+    if set(delimiters) - {" "}:
+        return "table"
     raise DataError("the format is not one that parstools reads; see parstools(7)", source.name)
+
+
+def _first_lines(head: bytes) -> list[str]:
+    found = islice(re.finditer(rb"(?m)^.*\S.*$", head), _ROWS_SEEN)
+    return [line[0].decode(errors="replace") for line in found]
+
+
+def _cells(line: str, delimiter: str) -> list[str]:
+    if '"' not in line:
+        return line.split(delimiter) if delimiter != " " else line.split()
+    try:
+        return next(csv.reader([line], delimiter=delimiter, skipinitialspace=True))
+    except csv.Error:
+        return []
+
+
+def _is_pair_list(rows: list[list[str]], may_lack_header: bool) -> bool:
+    if [cell.strip().lower() for cell in rows[0] if cell][:2] in _PAIR_HEADERS:
+        return True
+    rows = rows[: max(len(rows) - 1, 1)]  # the last may be cut
+    if not may_lack_header or any(len(row) != 3 or not _NUMBER.fullmatch(row[2]) for row in rows):
+        return False
+    # snp-dists' molten list starts with a sample and itself, unless such rows were filtered out.
+    # A table has neither that, nor a repeated name, nor a number for its last column's name.
+    firsts, seconds, _ = zip(*rows)
+    return (
+        firsts[0] == seconds[0]
+        or not all(map(_NUMBER.fullmatch, seconds[:1]))
+        or len(set(firsts)) < len(firsts)
+    )
+
+
+def _is_square(header: list[str], rows: list[list[str]]) -> bool:
+    """Whether the rows' names repeat the header's, and numbers follow them."""
+
+    def key(name: str) -> str:  # R turns a column's name 7-b into X7.b
+        return re.sub(r"\W", ".", name.strip()).removeprefix("X")
+
+    if not rows or len(header) < 2:
+        return False
+    margin = next((index for index, cell in enumerate(rows[0]) if cell), 0)
+    rows = [row[margin:] for row in rows if len(row) > margin]
+    name = rows[0][0].strip()
+    if len(header) > 1000 and name not in header and '"' + name + '"' not in header:
+        return False  # spares a wide table the search below
+    columns = {key(cell): index for index, cell in enumerate(header) if cell}
+    named = [row for row in rows if key(row[0]) in columns]
+    cells = [cell.strip() for row in named for cell in row[1:20] if cell.strip()]
+    numbers = sum(1 for cell in cells if _NUMBER.fullmatch(cell))
+    if 2 * len(named) <= len(rows) or 2 * numbers < len(cells) or not numbers:
+        return False
+    if not all(key(row[0]).isdigit() for row in named):
+        return True
+    # Numbered rows and columns are as likely to be a table, which has no diagonal of zeros.
+    shift = max(map(len, rows)) - len(header)
+    diagonal = ["".join(row[columns[key(row[0])] + shift :][:1]) for row in named]
+    return len(named) == len(rows) and not "".join(diagonal).strip("0., ")
