@@ -1,0 +1,1 @@
+"""Supertrees by matrix representation with parsimony (Baum 1992; Ragan 1992)."""
