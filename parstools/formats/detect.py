@@ -111,17 +111,15 @@ def _cells(line: str, delimiter: str) -> list[str]:
 def _is_pair_list(rows: list[list[str]], may_lack_header: bool) -> bool:
     if [cell.strip().lower() for cell in rows[0] if cell][:2] in _PAIR_HEADERS:
         return True
-    rows = rows[: max(len(rows) - 1, 1)]  # the last may be cut
-    if not may_lack_header or any(len(row) != 3 or not _NUMBER.fullmatch(row[2]) for row in rows):
+    whole = rows[: max(len(rows) - 1, 1)]  # the last may be cut
+    if not may_lack_header or any(len(row) != 3 or not _NUMBER.fullmatch(row[2]) for row in whole):
         return False
-    # snp-dists' molten list starts with a sample and itself, unless such rows were filtered out.
-    # A table has neither that, nor a repeated name, nor a number for its last column's name.
-    firsts, seconds, _ = zip(*rows)
-    return (
-        firsts[0] == seconds[0]
-        or not all(map(_NUMBER.fullmatch, seconds[:1]))
-        or len(set(firsts)) < len(firsts)
-    )
+    # In snp-dists' molten list, names recur. A table has each once, and seldom a number for
+    # its last column's name.
+    firsts = [row[0] for row in rows]
+    worded = [row[1] for row in rows if row[1:] and not _NUMBER.fullmatch(row[1])]
+    recurring = len(set(firsts)) < len(firsts) or not set(firsts).isdisjoint(worded)
+    return recurring or rows[0][0] == rows[0][1] or len(rows) == 1
 
 
 def _is_square(header: list[str], rows: list[list[str]]) -> bool:

@@ -1,11 +1,13 @@
 """Newick: streams of trees, as programs write them and as people type them."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from itertools import chain
 
 import numpy as np
 
 from parstools.errors import DataError, counted
+from parstools.formats.sites import unquote
 from parstools.formats.source import Source, decode
 from parstools.kernels import newick as kernel
 from parstools.kernels.names import NameTable
@@ -17,6 +19,7 @@ _WEIGHT = re.compile(rb"\[\s*&W[\s=]+([^\]/]*)(?:/([^\]]*))?\]", re.IGNORECASE)
 _PHYLIP_WEIGHT = re.compile(rb"\)\s*\[(\d\.\d+)\]\s*$")
 _LIMIT = re.compile(rb"\[&max=([^\]]*)\]")
 _NEEDS_QUOTES = re.compile(r"""[\s()\[\]{}':;,="\\\x00-\x1f]|^[#>\ufeff]""")
+_PATIENCE = 1 << 22
 _PROBLEMS = {
     "unexpected": "unexpected text at {near}; is a ',' or ';' missing, or a name's quotes?",
     "nameless": "a leaf has no name, before {near}; give it one",
@@ -32,20 +35,25 @@ def read(source: Source, symbolic: bool = False) -> Iterator[Tree]:
 
 
 def parse(
-    pieces: Iterable[bytes], name: str, symbolic: bool = False, line: int = 1
+    pieces: Iterable[bytes],
+    name: str,
+    symbolic: bool = False,
+    translate: Callable[[Tree], Tree] = lambda tree: tree,
 ) -> Iterator[Tree]:
-    """The trees in text that starts at `line` of the file `name`. They share one list of names."""
-    table = NameTable(lambda spelling: _unquote(decode(spelling, name)))
+    """The trees in the text of the file `name`. They share one list of names."""
+    table = NameTable(lambda spelling: unquote(decode(spelling, name)))
     seen_in = np.zeros(0, np.int64)
-    count = 0
+    count, line, tried = 0, 1, 0
     text = b""
     parser = None
-    for piece in pieces:
+    for piece in chain(pieces, [b""]):
         text += piece
+        # Waiting keeps the text after an unclosed comment from being parsed over and over.
+        if not text or (piece and _PATIENCE < len(text) < 2 * tried):
+            continue
         parser = kernel.Parser(text, symbolic)
         reason = parser.run()
         labels = table.intern(text, parser.label_spans[: parser.node_count])
-        seen_in = np.pad(seen_in, (0, len(table.names) - len(seen_in)))
         parent, lengths = np.asarray(parser.parent), np.asarray(parser.lengths)
         first = counted_to = 0
         for end, comments, opening, semicolon in np.asarray(
@@ -55,6 +63,9 @@ def parse(
             counted_to = opening
             tree = Tree(parent[first:end], lengths[first:end], labels[first:end], table.names)
             tree.place = f"{name}:{line}"
+            tree = translate(tree)
+            if len(seen_in) < len(tree.names):
+                seen_in = np.zeros(2 * len(tree.names), np.int64)
             count += 1
             repeat = kernel.first_repeat(tree.parent, tree.labels, seen_in, count)
             if repeat >= 0:
@@ -63,7 +74,7 @@ def parse(
                     "give each leaf its own name",
                     tree.place,
                 )
-            if opening - comments > 2 or text[semicolon - 1] == ord("]"):
+            if opening - comments > 2 or b"]" in text[max(semicolon - 3, opening) : semicolon]:
                 _read_comments(tree, text[comments:opening], text[opening:semicolon][-32:])
             if symbolic:
                 spans = enumerate(np.asarray(parser.length_spans[first:end]).tolist())
@@ -77,7 +88,8 @@ def parse(
             raise DataError(problem, f"{name}:{line}")
         line += text.count(b"\n", counted_to, parser.consumed)
         text = text[parser.consumed :]
-    if parser and not re.fullmatch(rb"(\s|\[[^\]]*\])*", text):
+        tried = len(text)
+    if parser and not _is_comment(text):
         lack = "an unclosed bracket or quote" if parser.depth else "no ';'"
         line += text.rstrip().count(b"\n")
         raise DataError(f"the last tree ends with {lack}; it may be cut short", f"{name}:{line}")
@@ -85,8 +97,14 @@ def parse(
         raise DataError("holds no tree", name)
 
 
-def _unquote(spelling: str) -> str:
-    return spelling[1:-1].replace("''", "'") if spelling[0] == "'" else spelling
+def _is_comment(text: bytes) -> bool:
+    """Whether there are only blanks and whole comments, which may nest."""
+    depth = 0
+    for found in re.finditer(rb"[\[\]]|[^\[\]\x01- ]+", text):
+        if not depth and found[0] != b"[":
+            return False
+        depth += (found[0] == b"[") - (found[0] == b"]")
+    return not depth
 
 
 def _read_comments(tree: Tree, before: bytes, ending: bytes) -> None:

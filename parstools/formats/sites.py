@@ -85,5 +85,5 @@ def fold(name: str) -> str:
 
 def unquote(word: str) -> str:
     if len(word) > 1 and word[0] == word[-1] and word[0] in "'\"":
-        return word[1:-1].replace("''", "'")
+        return word[1:-1].replace(2 * word[0], word[0])
     return word

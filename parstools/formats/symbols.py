@@ -1,6 +1,8 @@
 """The symbol policy: which set of states each symbol of a sequence stands for."""
 
+import re
 from collections.abc import Mapping
+from itertools import takewhile
 from string import ascii_uppercase, digits
 from typing import Literal, NamedTuple
 
@@ -31,15 +33,15 @@ PROTEIN = {
 }
 DISCRETE = {**{state: state for state in digits + ascii_uppercase + "+"}, "?": "", "X": ""}
 MEANINGS = {"dna": DNA, "protein": PROTEIN, "discrete": DISCRETE}
+KIND_NAMES = {"dna": "DNA", "protein": "protein", "discrete": "discrete data"}
 GAPS = "-."
 
 
 class StraySymbols(Exception):
     """These codes mean nothing in this kind of data."""
 
-    def __init__(self, codes: list[int], kind: Kind) -> None:
+    def __init__(self, codes: list[int]) -> None:
         self.codes = codes
-        self.kind = kind
 
 
 def guess_kind(counts: Mapping[str, int]) -> Kind:
@@ -53,19 +55,43 @@ def guess_kind(counts: Mapping[str, int]) -> Kind:
 
     if share(digits + "+") > 0.3 and total:
         return "discrete"
-    if "B" in letters and "T" not in letters and letters in ascii_uppercase:
-        return "discrete"  # states lettered A, B, C, ...
-    if share("ACGTU") >= 0.7 or all(letter in DNA for letter in letters):
+    lettered = letters in ascii_uppercase or (share("B") > 0.1 and "G" not in letters)
+    if ("B" in letters and "T" not in letters and lettered) or (letters == "Y" and "N" in counts):
+        return "discrete"  # states lettered A, B, C, ..., or yes and no
+    # A third of real protein is letters that DNA lacks.
+    if share("ACGTU") >= 0.7 or share("".join(DNA)) >= 0.9 or set(letters) <= set(DNA):
         return "dna"
     return "protein"
+
+
+def guess_states(counts: Mapping[str, int]) -> str:
+    """Among digits, letters are states only if they count on from A: an N or an O is a slip."""
+    if not any(symbol in counts for symbol in digits):
+        return ""
+    return digits + "".join(takewhile(counts.__contains__, ascii_uppercase))
+
+
+def expand_ranges(symbols: str) -> str:
+    """NEXUS writes 0123 as 0~3."""
+
+    def expanded(found: re.Match[str]) -> str:
+        return "".join(map(chr, range(ord(found[0][0]), ord(found[0][2]) + 1))) or found[0]
+
+    return re.sub("[0-9]~[0-9]|[A-Z]~[A-Z]|[a-z]~[a-z]", expanded, symbols)
 
 
 def build_alphabet(
     spellings: Mapping[int, str], kind: Kind, policy: SymbolPolicy, declared_states: str = ""
 ) -> Alphabet:
     """`spellings` gives each code in use its symbol, or its symbols if it was written as a set."""
-    meanings = {**MEANINGS[kind], **{state: state for state in declared_states}}
+    declared = {state: state for state in declared_states}
+    if kind == "discrete" and declared:
+        meanings = {"?": "", "X": "", **declared}
+    else:
+        meanings = declared | MEANINGS[kind]
     meanings |= dict.fromkeys(GAPS, "-" if policy.gaps == "state" else "")
+    if "-" in declared or set(spellings.values()) - {"?"} == {"+", "-"}:
+        meanings["-"] = "-"  # plus and minus, as in a table
     members: dict[int, list[str]] = {}
     strays = []
     for code, spelling in spellings.items():
@@ -78,7 +104,7 @@ def build_alphabet(
         else:
             strays.append(code)
     if strays:
-        raise StraySymbols(strays, kind)
+        raise StraySymbols(strays)
     used = {state for states in members.values() for state in states}
     if kind == "discrete" and not policy.literal:
         # An ordered character passes through the states between those seen.

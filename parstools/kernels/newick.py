@@ -78,6 +78,14 @@ class Parser:
     @cython.cfunc
     @cython.nogil
     @cython.exceptval(check=False)
+    def at_byte_order_mark(self) -> cython.bint:
+        """Files joined by cat keep theirs."""
+        at: Index = self.at
+        return at + 2 < self.size and self.text[at + 1] == 0xBB and self.text[at + 2] == 0xBF
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(check=False)
     @cython.inline
     def next_mark(self) -> Index:
         """Skip blanks and comments. Returns the byte reached, or -1 at the end."""
@@ -88,6 +96,8 @@ class Parser:
                 nesting += 1
             elif nesting:
                 nesting -= byte == ord("]")
+            elif byte == 0xEF and self.at_byte_order_mark():
+                self.at += 2
             elif byte > ord(" ") or byte == 0:
                 return byte
             self.at += 1
@@ -100,10 +110,11 @@ class Parser:
     def read_word(self) -> Index:
         """Pass a quoted or bare word, and return its end without trailing blanks."""
         at: Index = self.at
-        if self.text[at] == ord("'"):
-            while at < self.size and self.text[at] == ord("'"):
+        quote: Byte = self.text[at]
+        if quote == ord("'") or quote == ord('"'):
+            while at < self.size and self.text[at] == quote:
                 at += 1
-                while at < self.size and self.text[at] != ord("'"):
+                while at < self.size and self.text[at] != quote:
                     at += 1
                 at += 1
             self.at = min(at, self.size)
@@ -128,7 +139,8 @@ class Parser:
         self.label_spans[node, 0] = start
         self.label_spans[node, 1] = stop
         self.lengths[node] = NAN
-        if stop - start == 2 and self.text[start] == ord("'") and stop < self.size:
+        quoted: cython.bint = self.text[start] == ord("'") or self.text[start] == ord('"')
+        if stop - start == 2 and quoted and stop < self.size:
             self.label_spans[node, 1] = stop = start
         if is_leaf and stop == start:
             return NAMELESS

@@ -1,0 +1,79 @@
+"""Scan the text of NEXUS and its kin: where commands end, and where rows do."""
+
+import cython
+import numpy as np
+from cython.cimports.parstools.kernels.types import Byte, BytePtr, Bytes, Index, TextPtr
+
+MARKS = cython.declare(Byte[256], [byte in b"[;'\"" for byte in bytes(range(256))])
+# A quote opens only where a word starts, so that 5'end is a name.
+PRECEDES_WORD = cython.declare(Byte[256], [byte in b" \t\n(,=/;:*" for byte in bytes(range(256))])
+
+
+def split(source: bytes) -> tuple:
+    """A copy with blanks for comments, and where its commands end. Line ends are kept."""
+    size: Index = len(source)
+    plain = np.frombuffer(source + b" ", np.uint8).copy()
+    view: Bytes = plain
+    text: BytePtr = cython.address(view[0])
+    ends = []
+    at: Index = 0
+    while at < size:
+        mark: Byte = text[at]
+        if MARKS[mark]:
+            if mark == ord(";"):
+                ends.append(at)
+            elif mark == ord("["):
+                at = blank_comment(text, at, size)
+            elif at == 0 or PRECEDES_WORD[text[at - 1]]:
+                at = closing_quote(text, at, size)
+        at += 1
+    return plain[:size], ends
+
+
+@cython.cfunc
+def blank_comment(text: BytePtr, at: Index, size: Index) -> Index:
+    """Returns where the comment closes. Comments nest."""
+    nesting: Index = 0
+    while at < size:
+        nesting += (text[at] == ord("[")) - (text[at] == ord("]"))
+        if text[at] != ord("\n"):
+            text[at] = ord(" ")
+        if not nesting:
+            break
+        at += 1
+    return at
+
+
+@cython.cfunc
+def closing_quote(text: BytePtr, start: Index, size: Index) -> Index:
+    """A double quote that its line does not close is an ordinary byte."""
+    quote: Byte = text[start]
+    at: Index = start + 1
+    while at < size:
+        if text[at] == quote:
+            if text[at + 1] != quote:
+                break
+            at += 1
+        elif text[at] == ord("\n") and quote == ord('"'):
+            return start
+        at += 1
+    return at
+
+
+def pass_sites(source: bytes, at: Index, most: Index) -> tuple:
+    """Pass up to `most` sites: where they end, and their number. A set is one; blanks are none."""
+    text: TextPtr = source
+    size: Index = len(source)
+    count: Index = 0
+    while at < size and count < most:
+        byte: Byte = text[at]
+        if byte == ord("(") or byte == ord("[") or byte == ord("{"):
+            closing: Byte = byte + (1 if byte == ord("(") else 2)
+            while at + 1 < size and text[at] != closing:
+                at += 1
+        elif byte == 0xC2 and text[at + 1] == 0xA0:  # a no-break space
+            at += 2
+            continue
+        count += byte > ord(" ") and byte & 0xC0 != 0x80
+        at += 1
+    return at, count
