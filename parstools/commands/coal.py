@@ -1,0 +1,39 @@
+"""pars-coal: gene trees under the multispecies coalescent."""
+
+import click
+
+from parstools.commands.frame import Run, command, file_argument
+from parstools.commands.options import seed_option
+from parstools.formats import detect, newick, read
+from parstools.methods.coalescent import topologies
+from parstools.methods.coalescent.species import SpeciesTree
+
+
+@command(
+    "pars-coal",
+    example="echo '((((a,b):0.05,c):0.02,d):2,e);' | pars-coal",
+    reads=detect.TREE_FORMATS,
+    writes=["trees"],
+)
+@file_argument("SPECIES_TREE")
+@click.option("--rooted", is_flag=True, help="Keep the gene trees' roots.")
+@click.option(
+    "--sample",
+    type=click.IntRange(1),
+    metavar="N",
+    help="Draw N gene trees, with branch lengths. Works for any number of taxa.",
+)
+@seed_option
+def main(run: Run, file: str, rooted: bool, sample: int | None, seed: int, to: str) -> None:
+    """Write every gene tree of a rooted species tree, with its exact probability.
+
+    Branch lengths are in coalescent units.
+    """
+    species = SpeciesTree.of(read.read_tree(run.input(file), symbolic=True), to == "formulas")
+    if sample:
+        from parstools.methods.coalescent.sample import batches
+
+        drawn = batches(species, sample, rooted, seed)
+        run.write(run.workers.map(lambda trees: b"".join(newick.write(trees)), drawn))
+    else:
+        run.write(newick.write(topologies.distribution(species, rooted)))
