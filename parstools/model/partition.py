@@ -1,0 +1,54 @@
+"""Samples divided into clusters."""
+
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+
+@dataclass(eq=False)
+class Partition:
+    """Clusters are numbered from 0, and none is empty."""
+
+    names: list[str]
+    clusters: np.ndarray  # by sample
+
+    @classmethod
+    def from_groups(cls, names: list[str], groups: np.ndarray) -> "Partition":
+        """From small numbers that may have gaps. The clusters keep their order."""
+        return cls(names, (np.cumsum(np.bincount(groups) > 0) - 1)[groups])
+
+    @classmethod
+    def from_labels(cls, names: list[str], labels: Sequence[Hashable]) -> "Partition":
+        numbers: dict[Hashable, int] = {}
+        return cls(names, np.array([numbers.setdefault(label, len(numbers)) for label in labels]))
+
+    @cached_property
+    def sizes(self) -> np.ndarray:
+        return np.bincount(self.clusters)
+
+    def __len__(self) -> int:
+        return len(self.sizes)
+
+    def ranked(self, name_ranks: np.ndarray) -> "Partition":
+        """Numbered by falling size, ties by smallest name. `name_ranks` is `ranks_of(names)`."""
+        smallest = np.full(len(self), len(self.names))
+        np.minimum.at(smallest, self.clusters, name_ranks)
+        order = np.lexsort([smallest, -self.sizes])
+        return Partition(self.names, np.argsort(order)[self.clusters])
+
+
+def ranks_of(names: list[str]) -> np.ndarray:
+    """Each name's place in code-point order."""
+    ranks = np.empty(len(names), np.int64)
+    ranks[sorted(range(len(names)), key=names.__getitem__)] = np.arange(len(names))
+    return ranks
+
+
+def overlaps(first: np.ndarray, second: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The pairs of numbers that stand side by side in two arrays, ascending, and how often."""
+    step = int(second.max(initial=0)) + 1
+    pairs = np.sort(first.astype(np.int64) * step + second)
+    starts = np.flatnonzero(np.diff(pairs, prepend=-1))
+    return pairs[starts] // step, pairs[starts] % step, np.diff(starts, append=len(pairs))
