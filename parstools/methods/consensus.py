@@ -64,7 +64,7 @@ class SplitCounts:
         return tree_of_clades(names, clades[sizes_of(clades) > 1])
 
     def _best_root(self, sides: np.ndarray) -> np.ndarray:
-        """Of the tree that has these sides as clades, the clade of the node that is the best root."""
+        """In the tree that has these sides as clades, the clade of the best node to root at."""
         tree = tree_of_clades(self.taxa.names, sides[sizes_of(sides) > 1])
         splits = self.taxa.splits(tree)
         numbers = self._table.add(splits.sides[:-1])

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from parstools.errors import DataError
 from parstools.kernels import quartets
 from parstools.methods.mrp.genes import GeneTrees
 from parstools.methods.splits import members_of, splits_of
@@ -43,12 +44,20 @@ class Branch(NamedTuple):
         return "short" if self.length < SHORT else "none"
 
 
+def is_binary(tree: Tree) -> bool:
+    """Of a tree in standard form."""
+    return len(tree) == 2 * len(tree.leaves) - 2
+
+
 def assess(genes: GeneTrees, tree: Tree, workers: Workers) -> list[Branch]:
     """The inner branches of a binary supertree in standard form, children before parents.
 
     A quartet takes one taxon from each group. A gene tree's weight is shared among its quartets,
     and those it leaves unresolved are not counted. Takes branches x gene tree nodes steps.
     """
+    if not is_binary(tree):
+        message = "a polytomy leaves no four groups around a branch; give a binary candidate"
+        raise DataError(message, tree.place)
     count = len(genes.names)
     splits = splits_of(tree.parent, tree.labels, count)
     children = tree.children()

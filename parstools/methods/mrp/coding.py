@@ -54,8 +54,8 @@ class Coding:
             sides[larger] ^= present[larger]
         return split_alignment(self.genes.names, sides, weights, present)
 
-    def rows(self) -> Iterator[tuple[str, bytes]]:
-        """Each taxon's name and symbols, a character being repeated by its weight."""
+    def rows(self) -> Iterator[bytes]:
+        """Each taxon's symbols, a character being repeated by its weight."""
         if any(units % self.scale for units in self.units.tolist()):
             raise DataError(
                 "a matrix repeats each column by its weight, which must be a whole number; "
@@ -67,5 +67,5 @@ class Coding:
         counts = np.array(repeats)
         alignment = self.alignment(counts)
         symbols = np.frombuffer(SYMBOLS, np.uint8)
-        for taxon, name in enumerate(alignment.names):
-            yield name, np.repeat(symbols[alignment.row(taxon)], counts).tobytes()
+        for taxon in range(len(alignment)):
+            yield np.repeat(symbols[alignment.row(taxon)], counts).tobytes()

@@ -1,6 +1,7 @@
 """Gene trees over one list of taxa. Rooted trees become unrooted ones with an outgroup."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -50,7 +51,7 @@ class GeneTrees:
     def candidate(self, tree: Tree) -> Tree:
         """A user's supertree in standard form."""
         gene = self._gene(tree, self.taxa.by_node(tree))
-        return self._standard(gene.parent, gene.taxa)
+        return replace(self._standard(gene.parent, gene.taxa), place=tree.place)
 
     def standard(self, tree: Tree) -> Tree:
         """A tree whose labels index `names`, hung from the node next to taxon 0."""

@@ -1,0 +1,69 @@
+"""pars-consensus: what a set of trees agrees on."""
+
+import click
+
+from parstools.commands.frame import FILE, Run, command, file_argument
+from parstools.commands.options import CommaList, given
+from parstools.formats import detect, newick, read
+from parstools.kernels.numbers import from_text
+from parstools.methods.consensus import SplitCounts
+from parstools.methods.weights import as_ratio
+
+
+def _share_and_file(majority: str, file: str) -> tuple[float, str]:
+    """The option's value is optional, so in `--majority trees.nwk` it has taken the file."""
+    share = from_text(majority.removesuffix("%").encode(errors="replace"))
+    if share is None and not given("file"):
+        return 0.5, majority
+    if share is not None and 50 <= share <= 100:
+        numerator, denominator = as_ratio(share)
+        return numerator / (100 * denominator), file
+    if share is None or not 0.5 <= share <= 1 or majority.endswith("%"):
+        raise click.UsageError(f"--majority takes a fraction from 0.5 to 1, not '{majority}'")
+    return share, file
+
+
+@command(
+    "pars-consensus",
+    example="pars-consensus --majority genes.nwk",
+    reads=detect.TREE_FORMATS,
+    threads=False,
+)
+@file_argument("TREES")
+@click.option(
+    "--majority",
+    is_flag=False,
+    flag_value="0.5",
+    metavar="[FRACTION]",
+    help="Keep the splits in over half of the trees, or in at least FRACTION, with percentages.",
+)
+@click.option(
+    "--onto", type=FILE, metavar="TREE", help="Write each split's percentage on TREE instead."
+)
+@click.option(
+    "--outgroup",
+    type=CommaList(),
+    metavar="NAMES",
+    help="Root on these leaves (default: as the trees are rooted).",
+)
+def main(
+    run: Run, file: str, majority: str | None, onto: str | None, outgroup: list[str] | None
+) -> None:
+    """Write the strict consensus of trees that have the same leaves.
+
+    Splits are compared without regard to the root. A tree counts by its weight, as in [&W 0.25].
+    """
+    least = 1.0
+    if majority is not None:
+        if onto is not None:
+            raise click.UsageError("--onto labels every split of its tree: drop --majority")
+        least, file = _share_and_file(majority, file)
+    target = None if onto is None else read.read_tree(run.side_input(onto))
+    counts = SplitCounts(read.read_trees(run.input(file)))
+    tree = counts.consensus(least) if target is None else target
+    if outgroup:
+        from parstools.methods.rooting import on_outgroup
+
+        tree = on_outgroup(tree, outgroup)
+    strict = majority is None and onto is None
+    run.write(newick.write([tree if strict else counts.with_support(tree)]))

@@ -1,0 +1,58 @@
+import pytest
+from split_oracles import clades, labelled_splits
+
+from harness import failure, output
+
+TREES = "((a,b),c,(d,e));\n" * 3 + "((a,c),b,(d,e));\n"
+MAJORITY = "((a,b)75,c,(d,e)100);\n"
+
+
+@pytest.fixture
+def folder(tmp_path):
+    (tmp_path / "trees.nwk").write_text(TREES)
+    return tmp_path
+
+
+@pytest.mark.parametrize(
+    ("arguments", "expected"),
+    [
+        ("trees.nwk", "(a,b,c,(d,e));\n"),
+        ("--majority trees.nwk", MAJORITY),
+        ("trees.nwk --majority", MAJORITY),
+        ("--majority - < trees.nwk", MAJORITY),
+        ("--majority -q < trees.nwk", MAJORITY),
+        ("--majority 0.75 trees.nwk", MAJORITY),
+        ("--majority 76 trees.nwk", "(a,b,c,(d,e)100);\n"),
+        ("--onto <(echo '((a,c)x:1,b:2,(e,d));') trees.nwk", "((a,c)25:1,b:2,(e,d)100);\n"),
+    ],
+)
+def test_options(folder, arguments, expected):
+    assert output(f"pars-consensus {arguments}", cwd=folder) == expected
+
+
+@pytest.mark.parametrize("arguments", ["--majority", "--onto <(echo '((a,b),c,(d,e));')"])
+def test_outgroup_moves_no_label(arguments):
+    rooted = output(f"pars-consensus {arguments} --outgroup a", TREES)
+    assert frozenset("bcde") in clades(rooted)
+    assert labelled_splits(rooted) == labelled_splits(MAJORITY)
+
+
+def test_exactly_half_is_no_majority():
+    trees = "[&W 0.1] ((a,b),c,d); [&W 0.2] ((a,b),c,d); [&W 0.3] ((a,c),b,d);"
+    assert output("pars-consensus --majority", trees) == "(a,b,c,d);\n"
+
+
+def test_different_leaves_are_named(folder):
+    message = failure("pars-consensus", TREES + "((a,b),c,(d,x));")
+    assert "standard input:5" in message and "lacks 'e' and adds 'x'" in message
+    assert "lacks 'e'" in failure("pars-consensus --onto - trees.nwk", "(a,b,(c,d));", folder)
+
+
+def test_trees_without_weight_are_refused():
+    assert "weight 0" in failure("pars-consensus", "[&W 0] ((a,b),c,d);")
+
+
+@pytest.mark.parametrize("arguments", ["0.3", "1.5", "nan", "most", "0.5 --onto trees.nwk"])
+def test_bad_usage(folder, arguments):
+    script = f"pars-consensus --majority {arguments} trees.nwk"
+    assert "--majority" in failure(script, cwd=folder, status=2)
