@@ -31,19 +31,11 @@ class Partition:
     def __len__(self) -> int:
         return len(self.sizes)
 
-    def ranked(self, name_ranks: np.ndarray) -> "Partition":
-        """Numbered by falling size, ties by smallest name. `name_ranks` is `ranks_of(names)`."""
-        smallest = np.full(len(self), len(self.names))
-        np.minimum.at(smallest, self.clusters, name_ranks)
-        order = np.lexsort([smallest, -self.sizes])
-        return Partition(self.names, np.argsort(order)[self.clusters])
-
-
-def ranks_of(names: list[str]) -> np.ndarray:
-    """Each name's place in code-point order."""
-    ranks = np.empty(len(names), np.int64)
-    ranks[sorted(range(len(names)), key=names.__getitem__)] = np.arange(len(names))
-    return ranks
+    def ranked(self) -> "Partition":
+        """Numbered by falling size, ties by first member."""
+        first = np.full(len(self), len(self.names))
+        np.minimum.at(first, self.clusters, np.arange(len(self.names)))
+        return Partition(self.names, np.argsort(np.lexsort([first, -self.sizes]))[self.clusters])
 
 
 def overlaps(first: np.ndarray, second: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:

@@ -1,0 +1,102 @@
+"""What a word in a table of traits or alleles stands for."""
+
+import math
+import re
+from collections.abc import Callable, Container
+
+from parstools.formats.sheet import MISSING, NUMBER
+from parstools.formats.symbols import SymbolPolicy
+
+# Equal for words that are one state, and ordered: numbers by value, then the others.
+State = tuple[int, float, str]
+DASH: State = (2, 0, "-")
+PLUS: State = (1, 0, "+")
+
+_DASHES = frozenset("-\u2013\u2014\u2212")
+_THOUSANDS = re.compile(r"-?[1-9]\d{0,2},\d{3}")
+_GENOTYPE = re.compile(r"(([a-z])\2)+", re.IGNORECASE)
+_BRACKETED = re.compile(r"\{(.+)\}|\((.+)\)|\[(.+)\]")
+_ALLELE = re.compile(r"(?:INF-)?(?:(\d{1,99})(?:[.,]0+)?|(\*\d+|[0-9a-f]{8,}))", re.I | re.A)
+CHEWBBACA_CODE = re.compile(r"INF-\S+|LNF|PLOT[35]?|PLNF|LOTSC|NIPH|NIPHEM|ALM|ASM|PAMA")
+_NO_ALLELE = re.compile(
+    r"LNF|PLOT[35]?|PLNF|LOTSC|NIPH|NIPHEM|ALM|ASM|PAMA|[NXI?]|NULL|NONE|NEW|FAILED|MISSING"
+    r"|\? ?\(.*\)|-\d+(\.0+)?|~\d+|\d+\?|\d+([,;/] ?\d+)+",  # the last three: inexact, or several
+    re.IGNORECASE,
+)
+
+
+class NoAllele(Exception):
+    """The word is neither an allele nor a known way to say that none was called."""
+
+
+def literal_state(word: str) -> State:
+    state = trait_state(word)
+    return (0, state[1], word) if state and state[0] == 0 else (1, 0, word)
+
+
+def trait_state(word: str) -> State | None:
+    """None if missing. Case, blanks and a number's spelling make no difference.
+
+    Genotypes such as AA, Aa and aa keep their case, and 1,000 stays a word: it may be 1 or 1000.
+    """
+    word = " ".join(word.split())
+    if word in MISSING:
+        return None
+    if word in _DASHES:
+        return DASH
+    number = word.replace("\u2212", "-")
+    if len(word) < 100 and NUMBER.fullmatch(number) and not _THOUSANDS.fullmatch(number):
+        value = int(number) if number.lstrip("+-").isdigit() else float(number.replace(",", "."))
+        if math.isfinite(value):
+            return 0, value, ""
+    if not word.isascii():
+        from unicodedata import normalize
+
+        word = normalize("NFC", word)
+    return 1, 0, word if _GENOTYPE.fullmatch(word) else word.casefold()
+
+
+def allele_state(word: str) -> State | None:
+    """None if no allele was called. An allele is a number from 1 up, or a hash."""
+    word = word.strip()
+    if found := _ALLELE.fullmatch(word):
+        if found[2]:
+            return 1, 0, found[2].lower()
+        return (0, int(found[1]), "") if int(found[1]) else None
+    if word in _DASHES:
+        return DASH
+    if word in MISSING or _NO_ALLELE.fullmatch(word):
+        return None
+    raise NoAllele(word)
+
+
+def reader_for(kind: str, policy: SymbolPolicy) -> Callable[[str], State | None]:
+    if policy.literal:
+        return literal_state
+    return allele_state if kind == "alleles" else trait_state
+
+
+def may_be_set(word: str) -> bool:
+    return word not in MISSING and ("/" in word or bool(_BRACKETED.fullmatch(word)))
+
+
+def members_of(word: str, alone: Container[State | None]) -> list[str] | None:
+    """The words of the set that `word` spells, or None if it is a state of its own.
+
+    Braces always make a set. 1/2, (12) and [12] make one only if each part is among `alone`,
+    since they may as well be a fraction or a range.
+    """
+    bracketed = _BRACKETED.fullmatch(word)
+    if not bracketed:
+        parts = word.split("/")
+    else:
+        inside = word[1:-1].strip()
+        separator = next((mark for mark in "/,;" if mark in inside), None)
+        single = trait_state(inside) in alone and inside[:1] != "0"  # {01} is not the number 1
+        parts = [inside] if single else inside.split(separator)
+        if len(parts) == 1 and not single:
+            spelled = all(trait_state(symbol) in alone for symbol in inside)
+            parts = list(inside) if spelled or not any(map(str.islower, inside)) else parts
+    if parts and (word[0] == "{" or all(trait_state(part) in alone for part in parts)):
+        return [part.strip() for part in parts]
+    return None
