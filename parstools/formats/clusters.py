@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 _LAST_ID = "last_id_"
 _CUT = re.compile(r"(depth|threshold|clusters)_[-+.e\d]+")
 _WHOLE = re.compile(r"(-?\d+)[.,]0+")
+_WORDS = re.compile(r"\D{3,}")
 _MOST_DIGITS = 15
 # TreeCluster's label for a sample that is in a cluster of its own.
 SINGLETON = "-1"
@@ -44,11 +45,16 @@ def _read_sheet(source: Source) -> "Sheet":
 
 def _labels(table: "Sheet", index: int) -> list[str | None]:
     from parstools.formats.sheet import MISSING
+    from parstools.formats.states import plain
 
     def label_of(cell: str) -> str | None:
-        cell = cell.strip()
-        whole = _WHOLE.fullmatch(cell)  # a column with gaps comes back from pandas as 1.0, 2.0
-        return None if cell in MISSING else whole[1] if whole else cell
+        cell = plain(cell)
+        if cell in MISSING:
+            return None
+        if whole := _WHOLE.fullmatch(cell):  # pandas writes a column with gaps as 1.0, 2.0
+            return whole[1]
+        # Codes such as a and A, or 1.1 and 1.10, differ. Words such as North and north do not.
+        return cell.casefold() if _WORDS.fullmatch(cell) else cell
 
     cells = table.column(index)
     labels = {cell: label_of(cell) for cell in set(cells)}

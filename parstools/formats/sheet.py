@@ -1,8 +1,10 @@
 """CSV and TSV as spreadsheets and R save them: the header and the rows among titles and padding."""
 
+import math
 import re
 from collections import Counter
 from dataclasses import dataclass, replace
+from itertools import pairwise
 
 import numpy as np
 
@@ -14,14 +16,18 @@ from parstools.model.names import check_names
 
 # The ways to write that a value is unknown. Case matters: Na is sodium.
 MISSING = frozenset(["", "?", "NA", "na", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan"])
+MISSING |= {"#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#NULL!"}
 NUMBER = re.compile(r"[-+]?(\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d+)?", re.ASCII)
-_SURE_ID = re.compile(r"#?(id|(sample|sequence|taxon)[ _.]?(id|name)?)", re.IGNORECASE)
+_SURE_ID = re.compile(r"#?(id|(?-i:FILE)|sample[ _.]?(id|name)?)", re.IGNORECASE)
 _ID = re.compile(
-    rf"{_SURE_ID.pattern}|#?(file|name|taxa|species|(isolate|strain|specimen)[ _.]?(id|name)?)",
+    rf"{_SURE_ID.pattern}|#?(file|name|taxa|species|"
+    r"(taxon|sequence|isolate|strain|specimen)[ _.]?(id|name)?)",
     re.IGNORECASE,
 )
-# The layout is judged from this many rows.
-_SAMPLED_ROWS = 200
+_TOTAL = re.compile(r"((grand )?totals?|sum|mean|average):?", re.IGNORECASE)
+_REMARKS = re.compile(r"remarks?|comments?", re.IGNORECASE)
+# The layout is judged from this much of the table.
+_SAMPLED_ROWS, _SAMPLED_COLUMNS = 200, 50
 
 
 @dataclass(eq=False)
@@ -41,10 +47,9 @@ class Sheet:
     def place(self, row: int) -> str:
         return f"{self.name}:{self.lines[row]}"
 
-    def column(self, index: int, rows: int | None = None) -> list[str]:
-        """A column's text, or that of its first rows."""
+    def column(self, index: int) -> list[str]:
         words = self.words
-        return [words[cell] for cell in self.cells[:rows, index].tolist()]
+        return [words[cell] for cell in self.cells[:, index].tolist()]
 
     def with_columns(self, columns: list[int]) -> "Sheet":
         if columns == list(range(len(self.header))):
@@ -53,16 +58,30 @@ class Sheet:
         return replace(self, header=header, cells=self.cells.take(columns, axis=1))
 
 
+def _value(number: str) -> float:
+    return float(number.replace(",", "."))
+
+
+def _is_in_scale(cell: str, column: set[str]) -> bool:
+    """Whether all are numbers, and the cell is not far outside the column's range."""
+    if not all(map(NUMBER.fullmatch, [cell, *column])):
+        return False
+    low, high = min(map(_value, column)), max(map(_value, column))
+    return abs(_value(cell) - (low + high) / 2) <= 2 * (high - low) + 1
+
+
 def _is_data(row: list[str], below: list[list[str]]) -> bool:
     """Whether most of a row's cells are like those under them."""
-    if _ID.fullmatch(row[0]) or row[1:] == [str(n) for n in range(1, len(row))] != ["1"]:
+    if _ID.fullmatch(row[0]):
         return False
+    numbered = all(map(NUMBER.fullmatch, row[1:])) and (len(row) > 3 or row[1:] == ["1", "2"])
+    if numbered and all(a < b for a, b in pairwise(map(_value, row[1:]))):
+        return False  # characters by number, sites by position, or years
     votes = 0
-    for index, cell in enumerate(row[1:50], 1):
+    for index, cell in enumerate(row[1:], 1):
         column = {other[index] for other in below if other[index] not in MISSING}
         if column and cell not in MISSING:
-            numeric = NUMBER.fullmatch(cell) and all(map(NUMBER.fullmatch, column))
-            votes += 1 if cell in column or numeric else -1
+            votes += 1 if cell in column or _is_in_scale(cell, column) else -1
     return votes > 0
 
 
@@ -70,7 +89,7 @@ def _is_header(row: list[str], below: list[list[str]]) -> bool:
     """Whether a row is surely a header: it names the names, or has only words over numbers."""
     if _ID.fullmatch(row[0]):
         return True
-    columns = [set(column) - MISSING for column in zip(*(other[:50] for other in below))]
+    columns = [set(column) - MISSING for column in zip(*below)]
     if any(cell in column or cell in MISSING for cell, column in zip(row[1:], columns[1:])):
         return False
     return any(
@@ -88,7 +107,9 @@ def _count_titles(grid: Grid, rows: np.ndarray) -> int:
     extents = (filled.shape[1] - filled[:, ::-1].argmax(axis=1) - margin).tolist()
     usual = Counter(extent for extent in extents if extent > 1)
     width = max(usual, key=lambda extent: (usual[extent], extent), default=0)
-    texts = [grid.texts(grid.cells[row, margin : margin + min(width, 50)]) for row in rows]
+    texts = [
+        grid.texts(grid.cells[row, margin : margin + min(width, _SAMPLED_COLUMNS)]) for row in rows
+    ]
     for at in range(len(rows) - 1 if width else 0):
         row, following, below = texts[at], texts[at + 1], texts[at + 2 :]
         spaced = rows[at + 1] > rows[at] + 1
@@ -156,10 +177,8 @@ def read(source: Source) -> Sheet:
     header, widths = grid.texts(grid.cells[top]), grid.widths[rows]
     used = filled[body].any(axis=0)
     named = max(column for column, name in enumerate(header, 1) if name)
-    if header[0] and widths.min() > named == np.flatnonzero(used)[-1] and filled[rows, named].any():
-        lacks_corner = grid.widths[top] < widths.min()
-        if lacks_corner:
-            header, named = ["", *header[:-1]], named + 1
+    if header[0] and grid.widths[top] < widths.min() and used[named:].nonzero()[0].tolist() == [0]:
+        header, named = ["", *header[:-1]], named + 1  # R leaves the corner cell out
     sheet = Sheet(
         source.name, header, grid.cells[body], grid.words, grid.lines[rows], grid.lines[top]
     )
@@ -184,25 +203,59 @@ def read(source: Source) -> Sheet:
     return sheet.with_columns(list(range(_has_row_numbers(sheet), len(columns))))
 
 
-def read_samples(source: Source) -> Sheet:
-    """A sheet with a row for each sample. Names are distinct, and there is a column beside them.
+def _names_column(sheet: Sheet) -> int:
+    """The first column, unless another's heading and distinct cells make the better claim."""
 
-    The names are in the first column, unless only another is headed `id` or the like.
+    def distinct(column: int) -> bool:
+        return len({*sheet.column(column)} - {""}) == len(sheet)
+
+    if not sheet.header[0] or _ID.fullmatch(sheet.header[0]):
+        return 0
+    for claim in [_SURE_ID] if distinct(0) else [_SURE_ID, _ID]:
+        for column, name in enumerate(sheet.header):
+            if claim.fullmatch(name) and distinct(column):
+                return column
+    return 0
+
+
+def _without_total(sheet: Sheet) -> Sheet:
+    """Drop a last row of sums. One that only might be such a row is an error."""
+    name, *last = (sheet.words[cell] for cell in sheet.cells[-1].tolist())
+    if len(sheet) < 3 or not _TOTAL.fullmatch(name):
+        return sheet
+    sums = []
+    for column, cell in enumerate(last[:_SAMPLED_COLUMNS], 1):
+        if NUMBER.fullmatch(cell):
+            *parts, total = map(_value, filter(NUMBER.fullmatch, sheet.column(column)))
+            sums.append(len(parts) > 2 and math.isclose(sum(parts), total, rel_tol=1e-6))
+    if sums and all(sums):
+        return replace(sheet, cells=sheet.cells[:-1], lines=sheet.lines[:-1])
+    if "" in last or (len(last) > 1 and any(sums)):
+        message = f"the row '{name}' looks like a summary, not a sample; remove or rename it"
+        raise DataError(message, sheet.place(-1))
+    return sheet
+
+
+def read_samples(source: Source) -> Sheet:
+    """A sheet with a row for each sample, and no totals or remarks.
+
+    Names are distinct, and at least one column stands beside them.
     """
     sheet = read(source)
     header, place = sheet.header, source.place(sheet.header_line)
-    if len(header) < 2:
-        raise DataError("the table has only one column; it needs names and values", place)
-    headed = [index for index, name in enumerate(header) if _SURE_ID.fullmatch(name)]
-    if header[0] and not _ID.fullmatch(header[0]) and len(headed) == 1:
-        sheet = sheet.with_columns(headed + [n for n in range(len(header)) if n != headed[0]])
-    elif header[0]:
-        columns = [sheet.column(index, _SAMPLED_ROWS) for index in range(min(len(header), 50))]
-        if _is_data(header[:50], [list(row) for row in zip(*columns)]):
+    first = _names_column(sheet)
+    others = [at for at, name in enumerate(header) if at != first and not _REMARKS.fullmatch(name)]
+    if not others:
+        raise DataError("the table needs a column of names and at least one of values", place)
+    if header[0] and not first:
+        corner = sheet.cells[:_SAMPLED_ROWS, :_SAMPLED_COLUMNS].tolist()
+        below = [[sheet.words[cell] for cell in row] for row in corner]
+        if _is_data(header[:_SAMPLED_COLUMNS], below):
             raise DataError(
                 f"the row '{header[0]}' looks like a sample, not a header; put a row of column "
                 "names first, starting with 'id'",
                 place,
             )
+    sheet = _without_total(sheet.with_columns([first, *others]))
     check_names(sheet.column(0), sheet.place)
     return sheet

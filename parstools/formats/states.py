@@ -2,17 +2,18 @@
 
 import math
 import re
-from collections.abc import Callable, Container
+from collections.abc import Container
 
 from parstools.formats.sheet import MISSING, NUMBER
-from parstools.formats.symbols import SymbolPolicy
 
 # Equal for words that are one state, and ordered: numbers by value, then the others.
 State = tuple[int, float, str]
 DASH: State = (2, 0, "-")
 PLUS: State = (1, 0, "+")
 
-_DASHES = frozenset("-\u2013\u2014\u2212")
+_TYPOGRAPHY = str.maketrans("\u2013\u2014\u2212\u2018\u2019\u201c\u201d", "---''\"\"")
+# R writes 100000 as 1e+05. Larger numbers in this form have lost digits in a spreadsheet.
+_ROUND_NUMBER = re.compile(r"[0-9](\.[0-9]+)?[eE]\+0?[0-6]")
 _THOUSANDS = re.compile(r"-?[1-9]\d{0,2},\d{3}")
 _GENOTYPE = re.compile(r"(([a-z])\2)+", re.IGNORECASE)
 _BRACKETED = re.compile(r"\{(.+)\}|\((.+)\)|\[(.+)\]")
@@ -29,6 +30,16 @@ class NoAllele(Exception):
     """The word is neither an allele nor a known way to say that none was called."""
 
 
+def plain(word: str) -> str:
+    """Without what editors and keyboards add: odd blanks, curly quotes, a word's full stop."""
+    if not word.isascii():
+        from unicodedata import normalize
+
+        word = normalize("NFKC", word).translate(_TYPOGRAPHY)
+    word = " ".join(word.split())
+    return word.removesuffix(".") if word[-2:-1].isalpha() else word
+
+
 def literal_state(word: str) -> State:
     state = trait_state(word)
     return (0, state[1], word) if state and state[0] == 0 else (1, 0, word)
@@ -39,41 +50,32 @@ def trait_state(word: str) -> State | None:
 
     Genotypes such as AA, Aa and aa keep their case, and 1,000 stays a word: it may be 1 or 1000.
     """
-    word = " ".join(word.split())
+    word = plain(word)
     if word in MISSING:
         return None
-    if word in _DASHES:
+    if word == "-":
         return DASH
-    number = word.replace("\u2212", "-")
-    if len(word) < 100 and NUMBER.fullmatch(number) and not _THOUSANDS.fullmatch(number):
-        value = int(number) if number.lstrip("+-").isdigit() else float(number.replace(",", "."))
+    if len(word) < 100 and NUMBER.fullmatch(word) and not _THOUSANDS.fullmatch(word):
+        value = int(word) if word.lstrip("+-").isdigit() else float(word.replace(",", "."))
         if math.isfinite(value):
             return 0, value, ""
-    if not word.isascii():
-        from unicodedata import normalize
-
-        word = normalize("NFC", word)
     return 1, 0, word if _GENOTYPE.fullmatch(word) else word.casefold()
 
 
 def allele_state(word: str) -> State | None:
     """None if no allele was called. An allele is a number from 1 up, or a hash."""
-    word = word.strip()
+    word = plain(word)
+    if _ROUND_NUMBER.fullmatch(word):
+        word = str(float(word))
     if found := _ALLELE.fullmatch(word):
         if found[2]:
             return 1, 0, found[2].lower()
         return (0, int(found[1]), "") if int(found[1]) else None
-    if word in _DASHES:
+    if word == "-":
         return DASH
-    if word in MISSING or _NO_ALLELE.fullmatch(word):
+    if word in MISSING or (_NO_ALLELE.fullmatch(word) and not _THOUSANDS.fullmatch(word)):
         return None
     raise NoAllele(word)
-
-
-def reader_for(kind: str, policy: SymbolPolicy) -> Callable[[str], State | None]:
-    if policy.literal:
-        return literal_state
-    return allele_state if kind == "alleles" else trait_state
 
 
 def may_be_set(word: str) -> bool:

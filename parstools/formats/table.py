@@ -1,5 +1,6 @@
 """Tables of traits and of alleles: a sample in each row, and each column with its own states."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 from itertools import pairwise
@@ -15,9 +16,25 @@ from parstools.formats.symbols import DNA, SymbolPolicy
 from parstools.kernels import sheets as kernel
 from parstools.model.alignment import Alignment, offsets_of
 from parstools.model.alphabet import MOST_CODES, Alphabet, Kind
+from parstools.workers import spans
 
-# Columns of a profile table that sum the loci up, and are no locus themselves.
-_NOT_LOCI = frozenset(["st", "cgst", "clonal_complex"])
+# Columns of a profile table that are no locus.
+_NOT_LOCI = frozenset(["st", "cgst", "clonal_complex", "notes"])
+_SEQUENCE = re.compile(r"(?=.*[ACGT])[ACGTUN?-]{30,}|[01?-]{30,}", re.IGNORECASE)
+_BAND = 32  # columns that are copied out together, so that walking down each stays in the cache
+
+
+def _list_words(cells: np.ndarray, word_count: int) -> tuple[np.ndarray, list[np.ndarray]]:
+    """Each cell's place in its column's list of distinct words, and those lists."""
+    codes, lists = np.empty(cells.shape, np.uint16), []
+    places, found = np.full(word_count, -1, np.int32), np.empty(len(cells), np.int32)
+    for start, stop in spans(0, cells.shape[1], _BAND):
+        band = cells[:, start:stop].copy()
+        band_codes = np.empty(band.shape, np.uint16)
+        for column in range(stop - start):
+            lists.append(found[: kernel.list_words(band, column, places, found, band_codes)].copy())
+        codes[:, start:stop] = band_codes
+    return codes, lists
 
 
 class _Table:
@@ -34,14 +51,9 @@ class _Table:
                 [part.cells % len(part.words) + shift for part, shift in zip(sheets, shifts)]
             )
             words = [word for part in sheets for word in part.words]
-        self.codes = np.empty((len(cells), len(self.site_names)), np.uint16)
-        places, found = np.full(len(words), -1, np.int32), np.empty(len(cells), np.int32)
-        lists = []
-        for column, name in enumerate(self.site_names, 1):
-            lists.append(
-                found[: kernel.list_words(cells, column, places, found, self.codes)].copy()
-            )
-            if len(lists[-1]) >= MOST_CODES:
+        self.codes, lists = _list_words(cells[:, 1:], len(words))
+        for name, listed in zip(self.site_names, lists):
+            if len(listed) >= MOST_CODES:
                 message = f"the column '{name}' has more than {MOST_CODES - 1:,} values, the limit"
                 raise DataError(f"{message}; group them, or remove it", sheets[0].name)
         self.starts = offsets_of(np.array([len(listed) for listed in lists]))
@@ -57,7 +69,8 @@ class _Table:
         site = self.sites[entry]
         row = int(np.argmax(self.codes[:, site] == entry - self.starts[site]))
         place = [part.place(at) for part in self.sheets for at in range(len(part))][row]
-        cell = f"'{self.names[row]}' has '{word}' under '{self.site_names[site]}'"
+        shown = word if len(word) < 30 else word[:20] + "..."
+        cell = f"'{self.names[row]}' has '{shown}' under '{self.site_names[site]}'"
         return DataError(f"{cell}; {advice}", place)
 
 
@@ -68,6 +81,9 @@ def read(sources: Sequence[Source], policy: SymbolPolicy) -> tuple[Alignment, li
     if kind == "alleles":
         sheets = [_loci_of(part) for part in sheets]
     table = _Table([_matched(part, sheets[0]) for part in sheets])
+    if not kind and (sequence := next(filter(_SEQUENCE.fullmatch, table.words), None)):
+        advice = "write sequences as FASTA, or use --type traits if each is a single state"
+        raise table.error_at(sequence, advice)
     kind = kind or ("dna" if _holds_bases(table.words) else "traits")
     if kind in ("traits", "alleles"):
         alignment = _encode_words(table, kind, policy)
@@ -137,7 +153,8 @@ def _encode_symbols(table: _Table, policy: SymbolPolicy) -> Alignment:
 
 def _encode_words(table: _Table, kind: Kind, policy: SymbolPolicy) -> Alignment:
     """Code 0 is missing, code 1 + s is each column's state s, and sets follow."""
-    state_of = states.reader_for(kind, policy)
+    state_of = states.allele_state if kind == "alleles" else states.trait_state
+    state_of = states.literal_state if policy.literal else state_of
     try:
         meanings = [state_of(word) for word in table.words]
     except states.NoAllele as error:

@@ -100,8 +100,8 @@ def split(text: bytes, separator: Byte) -> tuple:
 def list_words(cells: IntRows, column: Index, places: Ints, found: Ints, codes: CodeRows) -> Index:
     """List a column's distinct cells in `found`, as indexes from 0 up, and return their number.
 
-    Each cell's place in that list goes to `codes`, whose columns lack the first. `places` has
-    an entry for each word, which is -1 before and after.
+    Each cell's place in that list goes to `codes`. `places` has an entry for each word, which
+    is -1 before and after.
     """
     count: Index = 0
     words: Index = places.shape[0]
@@ -113,7 +113,7 @@ def list_words(cells: IntRows, column: Index, places: Ints, found: Ints, codes: 
                 places[word] = count
                 found[count] = word
                 count += 1
-            codes[row, column - 1] = places[word]
+            codes[row, column] = places[word]
         for index in range(count):
             places[found[index]] = -1
     return count

@@ -6,7 +6,7 @@ from harness import failure, output, shell, table
 @pytest.fixture
 def folder(tmp_path):
     tables = {
-        "truth.csv": "Wards\n\nname;ward\na;x\nb;x\nc;x\nd;y\n",
+        "truth.csv": "Wards\n\nname;ward\na;north\nb;North\nc;north \nd;y\n",
         "found.tsv": "id\tfine\tward\nd\t2\t1\nc\t2.0\t1\nb\t1\t1\na\t1\t1\n",
         "treecluster.tsv": "SequenceName\tClusterNumber\na\t1\nb\t1\nc\t-1\nd\t-1\n",
         "short.tsv": "id\tpart\na\t1\nb\t1\nc\tNA\ne\t2\n",

@@ -32,6 +32,8 @@ def columns_of(text):
         "id\tn\thue\n1\ta\t1\tred\n2\tb\t1\tblue\n3\tc\t2\tred\n",
         "id,n,hue\na,1,red,\nb,1,blue,\nc,2,red,\n",
         "id,n,hue\na,1,red\nid,n,hue\nb,1,blue\nc,2,red\n",
+        "id,n,hue,Remarks\na,1,red,seen twice\nb,1,blue,\nc,2,red,\nTotal,4,,\n",
+        "n,hue,species\n1,red,a\n1,blue,b\n2,red,c\n",
         "n,id,hue\n1,a,red\n1,b,blue\n2,c,red\n",
         "# made by a program, today, here\n#FILE,n,hue\na,1,red\nb,1,blue\nc,2,red\n",
     ],
@@ -43,6 +45,11 @@ def test_every_layout_gives_the_same_table(text):
 @pytest.mark.parametrize("top", ["n\n", ",n\n", "Title\nid,n\n", "Title,\nsnail,n\n"])
 def test_two_columns(top):
     assert columns_of(top + "a,1\nb,1\nc,2\n") == (["n"], COLUMNS[:2])
+
+
+@pytest.mark.parametrize("names", ["1,2,3", "1,2,40", "2021,2019,2020"])
+def test_columns_may_be_named_by_numbers(names):
+    assert columns_of(f"plot,{names}\na,1,2,0\nb,0,2,3\n")[0] == names.split(",")
 
 
 def test_numbered_samples_are_not_row_numbers():
@@ -58,6 +65,7 @@ def test_numbered_samples_are_not_row_numbers():
         ('id,n\n"a\nb",1\nc,1\nc,2\n', ":5: the name 'c' is repeated"),
         ("id,n\na,1\n,2\n", ":3: a sample has no name"),
         ("a,1,red\nb,1,blue\nc,2,red\n", ":1: the row 'a' looks like a sample"),
+        ("id,n,hue\na,1,red\nb,2,red\nMean,1.5,\n", ":4: the row 'Mean' looks like a summary"),
         ("id,n\n", "expected a table"),
         (",,\n,,\n", "expected a table"),
         ("some words\nand more\n", "expected a table"),

@@ -55,6 +55,8 @@ def test_cases(name, names, distances):
         ("+,-,+/-,\u2212,?", {}, "+,-,+|-,-,"),
         ("a,-,?", {"gaps": "state"}, "a,-,"),
         ("Dark red,dark  RED,blue", {}, "Dark red,Dark red,blue"),
+        ("cat's eye,cat\u2019s\xa0eye.,#DIV/0!", {}, "cat's eye,cat's eye,"),
+        ("100000,1e+05,7.0", {"kind": "alleles"}, "100000,100000,7"),
         ("AA,Aa,aa", {}, "AA,Aa,aa"),
         ("1,1.0,01,2.50,2.5", {}, "1,1,1,2.50,2.50"),
         ("9007199254740993,9007199254740992", {}, "9007199254740993,9007199254740992"),
@@ -110,10 +112,12 @@ def test_sources_share_one_coding_and_match_columns_by_name():
     [
         (["id,x\na,1\n", "id,z\nb,1\n"], {}, "columns differ .* 'z', 'x'"),
         (["FILE,x\na,1\nb,Leeds\n"], {}, ":3: 'b' has 'Leeds' under 'x'.*--type traits"),
+        (["FILE;x\na;1,200\n"], {}, "'1,200' under 'x'; that is no allele"),
+        (["id,x\na," + "ACGT" * 9], {}, "write sequences as FASTA"),
         (["id,x\na,A\nb,red\n"], {"kind": "dna"}, ":3: 'b' has 'red' under 'x'"),
         (["id,x\n" + "".join(f"s{n},{n}\n" for n in range(65536))], {}, "65,535 values"),
     ],
-    ids=["columns", "allele", "symbol", "limit"],
+    ids=["columns", "allele", "thousands", "sequence", "symbol", "limit"],
 )
 def test_errors(texts, policy, message):
     with pytest.raises(DataError, match=message):
