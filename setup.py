@@ -19,9 +19,13 @@ TARGETS = {"baseline": ["-mpopcnt"] if X86 else []}
 if X86 and not CHECKED:
     TARGETS["avx2"] = ["-march=x86-64-v3"]
     TARGETS["avx512"] = ["-march=x86-64-v4", "-mavx512vpopcntdq", "-mprefer-vector-width=512"]
+    # GCC would unroll a loop over eight words before it saw that it is one vector instruction.
+    TARGETS["avx512"] += ["--param=max-completely-peel-times=6"]
 
 # Fused multiply-adds would round differently by target, and so break ties differently.
 FLAGS = ["-ffp-contract=off", "-fno-math-errno", "-fno-trapping-math"]
+# Kernels read the same memory as words and as vectors.
+FLAGS += ["-fno-strict-aliasing"]
 FLAGS += ["-O1", "-g1", "-fsanitize=address"] if CHECKED else ["-O3", "-g0"]
 DIRECTIVES = {
     "language_level": 3,

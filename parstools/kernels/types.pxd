@@ -48,3 +48,9 @@ cdef extern from * nogil:
     int popcount "__builtin_popcountll" (unsigned long long)
     int trailing_zeros "__builtin_ctzll" (unsigned long long)
     int leading_zeros "__builtin_clzll" (unsigned long long)
+
+# The widest vector of words that the target has. Only bitwise operators apply to it.
+cdef extern from * nogil:
+    ctypedef uint64_t Lanes "uint64_t __attribute__((vector_size(__BIGGEST_ALIGNMENT__)))"
+
+ctypedef Lanes* LanesPtr

@@ -1,0 +1,77 @@
+"""pars-fitch: score trees, and reconstruct their ancestors."""
+
+from collections.abc import Iterable, Iterator
+
+import click
+
+from parstools.commands.assumptions import Assumptions, assumption_options
+from parstools.commands.frame import FILE, Run, command, file_argument
+from parstools.commands.options import symbol_options
+from parstools.formats import ancestors, detect, newick, read, tsv
+from parstools.formats.symbols import SymbolPolicy
+from parstools.methods.parsimony import Characters, fit
+from parstools.methods.parsimony.ancestors import Reconstruction, name_inner_nodes
+from parstools.model.tree import Tree
+
+
+@command(
+    "pars-fitch",
+    example="pars-mst seqs.fasta | pars-fitch -a seqs.fasta",
+    reads=detect.TREE_FORMATS,
+    writes=["length", "stats", "sites", "tree", "ancestors", "changes"],
+)
+@file_argument("TREES")
+@click.option("-a", "--alignment", type=FILE, required=True, help="The characters to score.")
+@click.option("--labelled", is_flag=True, help="Use the tree's own inner labels as ancestors.")
+@click.option("--subset", is_flag=True, help="Allow sequences that are no leaf of the tree.")
+@click.option(
+    "--acctran/--deltran",
+    default=True,
+    help="Put a change that can move near the root (default), or near the leaves.",
+)
+@assumption_options
+@symbol_options
+def main(
+    run: Run,
+    file: str,
+    alignment: str,
+    labelled: bool,
+    subset: bool,
+    acctran: bool,
+    assumed: Assumptions,
+    policy: SymbolPolicy,
+    to: str,
+) -> None:
+    """Print each tree's parsimony length: the fewest changes that explain the alignment."""
+    if labelled and to != "length":
+        raise click.UsageError(f"--labelled gives a length, so it cannot go with --to {to}")
+    data = assumed.apply(read.read_alignment(run.side_input(alignment), policy))
+    whole = Characters(data, run.workers)
+    source = run.input(file)
+    streams = to in ("length", "stats", "tree")
+    trees = read.read_trees(source) if streams else [read.read_tree(source)]
+    cases = ((whole.on_leaves_of(tree) if subset else whole, tree) for tree in trees)
+    reconstructions = (
+        Reconstruction(characters, name_inner_nodes(tree), run.workers, acctran)
+        for characters, tree in cases
+    )
+    if to == "length":
+        score = Characters.labelled_length if labelled else Characters.length
+        run.write(f"{tsv.cell(score(*case))}\n".encode() for case in cases)
+    elif to == "stats":
+        run.write(tsv.write(["tree", *fit.Fit._fields], _stats(cases)))
+    elif to == "tree":
+        run.write(newick.write(found.with_lengths() for found in reconstructions))
+    else:
+        found = next(reconstructions)
+        if to == "sites":
+            run.write(tsv.write(["site", *fit.Fit._fields], fit.by_site(found)))
+        elif to == "ancestors":
+            run.write(ancestors.write_states(data, found.tree, found.inner_states()))
+        else:
+            run.write(ancestors.write_changes(data, found.tree, found.changes))
+
+
+def _stats(cases: Iterable[tuple[Characters, Tree]]) -> Iterator[tuple[tsv.Value, ...]]:
+    for number, (characters, tree) in enumerate(cases, 1):
+        yield number, *fit.overall(characters, tree)

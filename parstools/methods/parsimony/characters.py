@@ -1,0 +1,140 @@
+"""An alignment made ready for parsimony, and the lengths of trees on it."""
+
+import math
+import threading
+from functools import cached_property
+
+import numpy as np
+
+from parstools.errors import DataError, listing
+from parstools.kernels.fitch import Scorer
+from parstools.kernels.statesets import Matrix
+from parstools.methods.parsimony.patterns import Patterns, find_patterns
+from parstools.model.alignment import Alignment
+from parstools.model.names import NameIndex
+from parstools.model.tree import Tree
+from parstools.workers import Workers
+
+_MOST_UNITS = 2**60
+
+
+class Characters:
+    """Kernels count in whole units, `scale` to a change, so that sums are exact in any order.
+
+    Decimal weights are held exactly. Others keep about 16 digits, and lengths within
+    `tolerance` units of each other are ties.
+    """
+
+    def __init__(self, alignment: Alignment, workers: Workers | None = None) -> None:
+        self.alignment = alignment
+        self.names = alignment.names
+        self.workers = workers or Workers()
+        self._index = NameIndex(alignment.names)
+        self._local = threading.local()
+        self._subset = np.arange(len(alignment)), self
+        self.reduced = find_patterns(alignment, self.workers, reduce=True)
+        self.scale, self.tolerance = _choose_scale(self.weights(self.reduced), len(alignment))
+        units = self.units(self.reduced)
+        self.fixed_units = int(units @ self.reduced.fixed_costs)
+        self.matrix = self.reduced.pack(self.reduced.merge_weights(units))[0]
+
+    @cached_property
+    def full(self) -> Patterns:
+        """Every variable column with all its states, as ancestors need them."""
+        return find_patterns(self.alignment, self.workers, reduce=False)
+
+    @cached_property
+    def full_matrix(self) -> tuple[Matrix, np.ndarray]:
+        """`full` with a slot for each pattern."""
+        return self.full.pack(np.ones(len(self.full.depths), np.int64))
+
+    @cached_property
+    def _weighted_full_matrix(self) -> Matrix:
+        return self.full.pack(self.full.merge_weights(self.units(self.full)))[0]
+
+    def weights(self, patterns: Patterns) -> np.ndarray:
+        """What a change in each column costs."""
+        by_site = self.alignment.weights
+        return patterns.sizes if by_site is None else patterns.sizes * by_site[patterns.sites]
+
+    def units(self, patterns: Patterns) -> np.ndarray:
+        return np.rint(self.weights(patterns) * self.scale).astype(np.int64)
+
+    def to_length(self, units: int) -> int | float:
+        return units if self.scale == 1 else units / self.scale
+
+    def find_rows(self, tree: Tree) -> np.ndarray:
+        """For each node, the sample that its label names, or -1. Every leaf must name one."""
+        rows = self._index.find_all(tree.names)[tree.labels]
+        rows[tree.labels < 0] = -1
+        holders = np.bincount(rows[tree.leaves] + 1)
+        if holders[0] or holders.max() > 1:
+            # Two leaves can claim one sample, by a space for an underscore.
+            lost = (rows[tree.leaves] < 0) | (holders[rows[tree.leaves] + 1] > 1)
+            names = (name for name, is_lost in zip(tree.leaf_names, lost) if is_lost)
+            raise DataError(
+                f"no sequence for the leaves {listing(names)}; check their spelling, or prune them",
+                tree.place,
+            )
+        return rows
+
+    def rows(self, tree: Tree) -> np.ndarray:
+        """Like `find_rows`, for a tree that must have every sample as a leaf."""
+        rows = self.find_rows(tree)
+        if len(tree.leaves) < len(self.names):
+            present = set(rows[tree.leaves].tolist())
+            absent = (name for row, name in enumerate(self.names) if row not in present)
+            raise DataError(
+                f"no leaf for the sequences {listing(absent)}; "
+                "remove them, or use --subset with pars-fitch",
+                tree.place,
+            )
+        return rows
+
+    def on_leaves_of(self, tree: Tree) -> "Characters":
+        """The characters of just this tree's leaves."""
+        rows = np.sort(self.find_rows(tree)[tree.leaves])
+        if not np.array_equal(rows, self._subset[0]):
+            self._subset = rows, Characters(self.alignment.take(rows), self.workers)
+        return self._subset[1]
+
+    def length(self, tree: Tree) -> int | float:
+        """The fewest changes on this tree, over all sites (Fitch 1971; Hartigan 1973).
+
+        Polytomies are hard. Costs O(nodes x patterns / 512).
+        """
+        scorer = getattr(self._local, "scorer", None)
+        if scorer is None or scorer.capacity < len(tree):
+            scorer = self._local.scorer = Scorer(self.matrix, len(tree))
+        scorer.load(tree.parent, self.rows(tree))
+        return self.to_length(scorer.length() + self.fixed_units)
+
+    def labelled_length(self, tree: Tree) -> int | float:
+        """The weight under the tree's own inner labels (Oggier and Datta, Definition 1)."""
+        rows = self.rows(tree)
+        if rows.min() < 0:
+            label = tree.label(int(rows.argmin()))
+            problem = f"the label '{label}' names no leaf" if label else "a node has no label"
+            raise DataError(
+                f"{problem}; --labelled needs a sample on every inner node, "
+                "as pars-mst and pars-slink write",
+                tree.place,
+            )
+        units = self._weighted_full_matrix.total_price(rows[:-1], rows[tree.parent[:-1]])
+        return self.to_length(units)
+
+
+def _choose_scale(weights: np.ndarray, sample_count: int) -> tuple[int, int]:
+    """Units per change, and the tolerance for ties."""
+    total = float(weights.sum())
+    # The longest tree has a change per sample, and resampling may double the total weight.
+    room = _MOST_UNITS / (2 * max(total, 1e-280) * max(sample_count, 8))
+    if room < 1:
+        raise DataError(
+            "the weights are too large to add up exactly; divide them all by a constant"
+        )
+    for scale in (10**places for places in range(16)):
+        if scale <= room and (np.rint(weights * scale) / scale == weights).all():
+            return scale, 0
+    scale = 2 ** int(math.log2(room))
+    return scale, math.ceil(total * scale * 2.0**-49 + math.sqrt(len(weights)))

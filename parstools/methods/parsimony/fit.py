@@ -1,0 +1,85 @@
+"""The fewest and most changes that any tree could need, and the indices made from them."""
+
+from collections.abc import Iterator
+from functools import lru_cache, reduce
+from operator import or_
+from typing import NamedTuple
+
+import numpy as np
+
+from parstools.methods.parsimony.ancestors import Reconstruction
+from parstools.methods.parsimony.characters import Characters
+from parstools.model.tree import Tree
+
+
+def _fewest_states(planes: list[int], uncovered: int) -> int:
+    """The fewest of these sets of samples that cover `uncovered`, by breadth-first search."""
+    frontier, count = {uncovered}, 0
+    while 0 not in frontier:
+        frontier = {left & ~plane for left in frontier for plane in planes if plane & left & -left}
+        count += 1
+    return count
+
+
+def _least_changes(planes: list[int]) -> int:
+    once = twice = 0
+    for plane in planes:
+        twice |= once & plane
+        once |= plane
+    needed = [plane for plane in planes if plane & ~twice]
+    return len(needed) + _fewest_states(planes, once & ~reduce(or_, needed, 0)) - 1
+
+
+class Extremes:
+    """Each site's minimum changes, on the tree that suits it best, and maximum, on a star."""
+
+    def __init__(self, characters: Characters) -> None:
+        patterns = characters.reduced
+        starts = patterns.starts.tolist()
+        least = [
+            _least_changes(
+                [int.from_bytes(plane, "little") for plane in patterns.planes[start:end]]
+            )
+            for start, end in zip(starts, starts[1:])
+        ]
+
+        def add_up(by_pattern: np.ndarray) -> tuple[np.ndarray, int | float]:
+            changes = np.append(by_pattern, 0)[patterns.pattern_of] + patterns.fixed_costs
+            units = np.zeros(characters.alignment.site_count, np.int64)
+            np.add.at(units, patterns.sites, changes * characters.units(patterns))
+            return units / characters.scale, characters.to_length(int(units.sum()))
+
+        self.site_minima, self.minimum = add_up(np.array(least, np.int64))
+        self.site_maxima, self.maximum = add_up(patterns.sample_count - patterns.holders)
+
+
+_extremes_of = lru_cache(maxsize=1)(Extremes)
+
+
+class Fit(NamedTuple):
+    """With the consistency index (Kluge and Farris 1969) and the retention index (Farris 1989)."""
+
+    length: float
+    minimum: float
+    maximum: float
+    ci: float | None
+    ri: float | None
+
+
+def _fit(length: float, minimum: float, maximum: float) -> Fit:
+    consistency = minimum / length if length else None
+    retention = (maximum - length) / (maximum - minimum) if maximum > minimum else None
+    return Fit(length, minimum, maximum, consistency, retention)
+
+
+def overall(characters: Characters, tree: Tree) -> Fit:
+    extremes = _extremes_of(characters)
+    return _fit(characters.length(tree), extremes.minimum, extremes.maximum)
+
+
+def by_site(reconstruction: Reconstruction) -> Iterator[tuple[str | float | None, ...]]:
+    """Each site's name, then its Fit."""
+    extremes = Extremes(reconstruction.characters)
+    columns = [reconstruction.site_lengths(), extremes.site_minima, extremes.site_maxima]
+    for site, values in enumerate(np.column_stack(columns).tolist()):
+        yield reconstruction.characters.alignment.site_name(site), *_fit(*values)
