@@ -73,7 +73,8 @@ def read(source: Source) -> Grid:
     table = NameTable(word_of)
     table.learn(b'""')  # so that ~0, which is EMPTY, stands for it
     skipped, line = (declared.end(), 2) if declared else (0, 1)
-    blocks, widths, lines = [], [], []
+    flat = bytearray()  # grows in place, where joining blocks would need the memory twice
+    widths, lines = [], []
     text, largest = b"", 0
     for piece in _pieces(source):
         text, skipped = text + piece[skipped:], 0
@@ -81,22 +82,23 @@ def read(source: Source) -> Grid:
         if used:
             cells[spans[:, 2]] = ~table.intern(text, spans)
             largest = max(largest, cells.max())
-            blocks.append(cells)
+            flat += cells.data
             widths.append(rows[:, 0].copy())
             lines.append(line + np.append(0, rows[:-1, 1]))
             text, line = text[used:], line + rows[-1, 1]
     if text:
         message = "a quote opens a cell and never closes; close it, or check that the file is whole"
         raise DataError(message, source.place(line))
-    if not blocks:
+    if not flat:
         raise DataError("holds no table", source.name)
     words = [*map(str, range(largest + 1)), *reversed(table.names)]
     all_widths = np.concatenate(widths)
-    return Grid(_padded(blocks, all_widths, source.name), words, all_widths, np.concatenate(lines))
+    cells = _padded(np.frombuffer(flat, np.int32), all_widths, source.name)
+    return Grid(cells, words, all_widths, np.concatenate(lines))
 
 
-def _padded(blocks: list[np.ndarray], widths: np.ndarray, place: str) -> np.ndarray:
-    flat, widest = np.concatenate(blocks), int(widths.max())
+def _padded(flat: np.ndarray, widths: np.ndarray, place: str) -> np.ndarray:
+    widest = int(widths.max())
     if len(flat) == widest * len(widths):
         return flat.reshape(-1, widest)
     what = f"a table of {len(widths):,} rows and {widest:,} columns"

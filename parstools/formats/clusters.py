@@ -78,7 +78,8 @@ def read_histories(source: Source) -> dict[str, History]:
     samples = table.column(0)
     histories: dict[str, History] = {}
     for index, name in enumerate(table.header):
-        cut = name.lower().removeprefix(_LAST_ID)
+        spelled = name.lower().replace(" ", "_")
+        cut = spelled.removeprefix(_LAST_ID)
         if not index or not _CUT.fullmatch(cut):
             continue
         if name in table.header[:index]:
@@ -97,7 +98,7 @@ def read_histories(source: Source) -> dict[str, History]:
             ids[samples[row]] = int(label)
         known = histories.get(cut, History({}, 0))
         last_id = max(known.last_id, max(ids.values(), default=0))
-        histories[cut] = History(ids if cut == name.lower() else known.ids, last_id)
+        histories[cut] = History(ids if cut == spelled else known.ids, last_id)
     return histories
 
 

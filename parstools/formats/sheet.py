@@ -130,6 +130,8 @@ def _count_titles(grid: Grid, rows: np.ndarray) -> int:
 
 def _without_notes(grid: Grid, rows: np.ndarray) -> np.ndarray:
     """Drop the notes under a table: rows of one cell at its end, after an empty row."""
+    if (np.diff(rows) > 1).all():  # double spacing sets nothing apart
+        return rows
     end = len(rows)
     for at in range(len(rows) - 1, 1, -1):
         if np.count_nonzero(grid.cells[rows[at]] != EMPTY) > 1:

@@ -31,12 +31,14 @@ class NoAllele(Exception):
 
 
 def plain(word: str) -> str:
-    """Without what editors and keyboards add: odd blanks, curly quotes, a word's full stop."""
+    """Without what programs and typists add: odd blanks, curly quotes, exponents, a full stop."""
     if not word.isascii():
         from unicodedata import normalize
 
         word = normalize("NFKC", word).translate(_TYPOGRAPHY)
     word = " ".join(word.split())
+    if _ROUND_NUMBER.fullmatch(word):
+        return str(float(word))
     return word.removesuffix(".") if word[-2:-1].isalpha() else word
 
 
@@ -65,8 +67,6 @@ def trait_state(word: str) -> State | None:
 def allele_state(word: str) -> State | None:
     """None if no allele was called. An allele is a number from 1 up, or a hash."""
     word = plain(word)
-    if _ROUND_NUMBER.fullmatch(word):
-        word = str(float(word))
     if found := _ALLELE.fullmatch(word):
         if found[2]:
             return 1, 0, found[2].lower()

@@ -52,6 +52,10 @@ def test_columns_may_be_named_by_numbers(names):
     assert columns_of(f"plot,{names}\na,1,2,0\nb,0,2,3\n")[0] == names.split(",")
 
 
+def test_double_spacing_does_not_make_an_empty_sample_a_note():
+    assert columns_of("id,n\n\na,1\n\nb,2\n\nc,\n")[1][0] == ["a", "b", "c"]
+
+
 def test_numbered_samples_are_not_row_numbers():
     assert columns_of(",x,y\n1,5,a\n2,6,a\n")[1][0] == ["1", "2"]
 

@@ -133,3 +133,23 @@ def test_profiles_longer_than_a_chunk_come_back_cell_for_cell():
     meant = {"LNF": "", "0": "", "INF-7": "7"}
     found = cells_of(read("".join("\t".join(line) + "\n" for line in lines)))
     assert found == [[meant.get(cell, cell) for cell in row] for row in rows]
+
+
+def test_any_cells_give_an_alignment_or_a_clean_error():
+    rng = random.Random(2)
+    parts = [*"012AC/{}()[]-+?., e²\u0663", "", "NA", "INF-", "1e999", "Total", "9" * 30]
+    policies = [{}, {"literal": True}, {"gaps": "state"}, {"kind": "alleles"}, {"kind": "dna"}]
+    loaded = 0
+    for _ in range(1500):
+        rows = [
+            [name, *("".join(rng.choices(parts, k=rng.choice([1, 1, 2, 4]))) for _ in "xy")]
+            for name in rng.sample(["a", "b", "1", "2", "Total"], rng.randint(1, 4))
+        ]
+        text = "".join("\t".join(row) + "\n" for row in [["id", "x", "y"], *rows])
+        try:
+            alignment = read(text, **rng.choice(policies))
+        except DataError:
+            continue
+        loaded += 1
+        assert {len(row) for row in cells_of(alignment)} == {2}
+    assert loaded > 500
