@@ -1,7 +1,7 @@
 import pytest
 from split_oracles import clades, labelled_splits
 
-from harness import failure, output
+from harness import failure, output, shell
 
 TREES = "((a,b),c,(d,e));\n" * 3 + "((a,c),b,(d,e));\n"
 MAJORITY = "((a,b)75,c,(d,e)100);\n"
@@ -35,6 +35,11 @@ def test_outgroup_moves_no_label(arguments):
     rooted = output(f"pars-consensus {arguments} --outgroup a", TREES)
     assert frozenset("bcde") in clades(rooted)
     assert labelled_splits(rooted) == labelled_splits(MAJORITY)
+
+
+def test_an_outgroup_that_is_no_clade_is_reported():
+    assert "no branch parts the outgroup" in shell("pars-consensus --outgroup a,b", TREES).stderr
+    assert "'x'" in failure("pars-consensus --outgroup x", TREES)
 
 
 def test_exactly_half_is_no_majority():
