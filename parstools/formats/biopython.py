@@ -7,12 +7,25 @@ from parstools.errors import DataError
 from parstools.formats.sequences import SequenceBuilder
 
 
+class _Text(io.StringIO):
+    """After a Clustal header with no rows, Biopython would read on past the end for ever."""
+
+    reads_past_end = 0
+
+    def readline(self, size: int = -1, /) -> str:  # type: ignore[override]
+        if not (line := super().readline(size)):
+            self.reads_past_end += 1
+            if self.reads_past_end > 10:
+                raise ValueError("a header has no rows after it")
+        return line
+
+
 def read(text: str, name: str, file: str, builder: SequenceBuilder) -> None:
     """Add the one alignment in `text`, which is in the format that Biopython calls `name`."""
     from Bio import AlignIO
 
     try:
-        alignments = list(islice(AlignIO.parse(io.StringIO(text.lstrip()), name), 2))
+        alignments = list(islice(AlignIO.parse(_Text(text.lstrip()), name), 2))
     except Exception as error:  # bad text also trips its assertions and indexing
         cause = " ".join(str(error).split())[:120] or "its rows do not line up"
         message = f"is not valid {name.title()} ({cause}); mend it, or check that it is whole"

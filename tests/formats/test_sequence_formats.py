@@ -29,7 +29,8 @@ def cells(text, **policy):
 
 
 def nexus(form, matrix, size="ntax=2 nchar=4", before=""):
-    return f"#NEXUS\nbegin data;\ndimensions {size};\nformat {form};{before}\nmatrix\n{matrix}\n;\nend;\n"
+    head = f"#NEXUS\nbegin data;\ndimensions {size};\nformat {form};"
+    return f"{head}{before}\nmatrix\n{matrix}\n;\nend;\n"
 
 
 def random_rows(seed, height=7, width=137):
@@ -153,6 +154,7 @@ def test_dialects(text, expected):
         ("xread 4 2\n&[dna]\na AC\nb ACG\n;", "'b' has 3 sites"),
         ("xread 4 2\n&[dna]\na AC\nb AC\n;", "header says 4"),
         ("# STOCKHOLM 1.0\na AC\n//\n# STOCKHOLM 1.0\na AC\n//\n", "several alignments"),
+        ("CLUSTAL W\n\n", "no rows"),
         ("CLUSTAL W\n\na ACGT\nb ACG\n", "not valid Clustal"),
         (fasta_of(["0101", "01N1"]), "'s1' has 'N' at site 3"),
         (fasta_of(["RYRYKMSWAC", "RYRYKMSWAE"]), "'s1' has 'E' at site 10"),

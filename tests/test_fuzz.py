@@ -1,0 +1,152 @@
+"""Damaged input gives a sound result or a DataError, and nothing else.
+
+PARSTOOLS_FUZZ sets the number of mutants of each sample. Run long in the checked build.
+"""
+
+import os
+import random
+import re
+
+import numpy as np
+import pytest
+
+from parstools.errors import DataError
+from parstools.formats import detect, newick, read
+from parstools.formats.symbols import SymbolPolicy
+from parstools.model.edges import Edges
+
+from harness import CASES, source_of
+
+MUTANTS = int(os.environ.get("PARSTOOLS_FUZZ", 100))
+SAMPLES = {path.name: path.read_bytes() for path in sorted(CASES.glob("?[0-9][0-9]_*"))} | {
+    "assumptions": b"""#NEXUS
+begin data; dimensions ntax=2 nchar=4;
+format interleave symbols="0~3" equate="a=(01)" matchchar=. gap=- respectcase;
+charlabels w x 'y y' z; eliminate 4;
+matrix
+'a b' 0a [x]
+c .{12}
+'a b' 3-
+c 1?
+; end;
+begin sets; charset odd = 1-.\\2; end;
+begin assumptions; options deftype=ord gapmode=newstate; wtset * w (vector) = 1 2 3 4;
+typeset * t = unord: odd, ord: x; exset * e = 2; end;
+begin paup; weights 2: 1; exclude 3 /only; hs; end;
+""",
+    "transposed": b"""#NEXUS
+begin taxa; dimensions ntax=2; taxlabels a b; end;
+begin characters; dimensions nchar=3; format transpose nolabels datatype=mixed(dna:1-2,standard:3);
+matrix AR CC 01; end;
+""",
+    "nexus trees": b"""#NEXUS
+begin taxa; dimensions ntax=3; taxlabels a 'b c' d; end;
+begin trees; translate 1 a, 2 'b c'; tree * t [&p=1] = [&W 1/2] ((1:1,2[&r={1}]:2)9,3); end;
+""",
+    "tnt blocks": b"""nstates 32; xread 'x' 4 2
+&[dna]
+a AR
+b AN
+&[num]
+b 0[01]
+;
+cnames {0 lip thin thick;; ccode + 2.3 /2 0 ] 1; proc /;
+""",
+    "sequential": b"2 8\nalpha     ACGT\nACGT\nbeta      ACGA\nACGT\n",
+    "clustal": b"CLUSTAL W\n\na AC 2\nb AC 2\n  **\n\na GT 4\nb GA 4\n  *\n",
+    "stockholm": b"# STOCKHOLM 1.0\n#=GF ID x\na AC.T\nb ACGa\n//\n",
+    "phyloxml": b'<phyloxml><phylogeny><clade branch_length="1"><confidence>9</confidence>'
+    b"<clade><name>a</name></clade><clade><name>b</name></clade></clade></phylogeny></phyloxml>",
+    "weights": b"[&W 1/4][&max=5] (a:1,(b:T1,'c''d':inf)x);(a,b)[0.5000];\n",
+    "pairs": b"id1\tid2\tdistance\tmax\tpart\na\tb\t1\t5\t\nc\tc\t0\t5\t1/1\n",
+    "molten": b"a\ta\t0\na\tb\t2\nb\ta\t2\nb\tb\t0\n",
+    "csv matrix": b'"","a","b"\n"a",0,1.5\n"b",1.5,0\n',
+    "alleles": b"FILE\tl1.fasta\tl2.fasta\na\tINF-12\tLNF\nb\t12\t3\nc\t0\tPLOT3\n",
+}
+SPLINTERS = [
+    *(bytes([mark]) for mark in b"()[]{}'\";:,=-.*/\\&>#~?+ \t\n\r\v\x1c\x1a\x00\xff\xc2019AX"),
+    *(word.encode() for word in ["", "é", "²", "\u00a0", "\ufeff", "\u2028", "1e999", "nan", "-1"]),
+    *(b"9" * digits for digits in (5, 10, 20, 5000)),
+]
+POLICIES = [
+    SymbolPolicy(),
+    SymbolPolicy(),
+    SymbolPolicy(literal=True),
+    SymbolPolicy(gaps="state", dots="match"),
+    SymbolPolicy(kind="discrete", ambiguous="missing", assumptions=False),
+    SymbolPolicy(kind="alleles"),
+]
+
+
+def mutant(text, rng):
+    for _ in range(rng.choice([1, 1, 1, 2, 4])):
+        parts = re.findall(rng.choice([rb"(?s).", rb"(?s)\w+|.", rb".*\n|.+"]), text) or [b""]
+        at = rng.randrange(len(parts))
+        match rng.randrange(7):
+            case 0:
+                del parts[at:]
+            case 1:
+                del parts[at : at + rng.randint(1, 3)]
+            case 2:
+                parts[at] = rng.choice(parts)
+            case 3:
+                parts.insert(at, rng.choice(parts))
+            case 4:
+                parts.insert(at, rng.choice(SPLINTERS))
+            case _:
+                parts[at] = rng.choice(SPLINTERS)
+        text = b"".join(parts)
+    return text
+
+
+def check_names(names):
+    assert names and all(names) and len(set(names)) == len(names)
+
+
+def check_trees(source, rng):
+    for tree in read.read_trees(source, symbolic=rng.random() < 0.5):
+        assert tree.parent[-1] == -1 and (tree.parent[:-1] > np.arange(len(tree) - 1)).all()
+        assert (tree.labels[tree.leaves] >= 0).all()
+        check_names(tree.leaf_names)
+        (again,) = newick.parse(newick.write([tree]), "written")
+        assert again.leaf_names == tree.leaf_names
+
+
+def check_alignment(source, rng):
+    found = read.read_alignment(source, rng.choice(POLICIES))
+    check_names(found.names)
+    assert found.columns(np.arange(found.site_count)).max() < len(found.alphabet.sets)
+    for by_site in (found.site_names, found.weights, found.ordered):
+        assert by_site is None or len(by_site) == found.site_count
+    assert found.weights is None or (np.isfinite(found.weights) & (found.weights >= 0)).all()
+
+
+def check_distances(source, rng):
+    found = read.read_distances(source)
+    check_names(found.names)
+    if isinstance(found, Edges):
+        assert (found.lengths >= 0).all()
+        assert max([*found.first, *found.second], default=0) < len(found.names)
+    else:
+        assert found.values.shape == (len(found), len(found))
+        assert (found.values >= 0).all() and (found.values == found.values.T).all()
+
+
+CHECKS = {"trees": check_trees, "alignment": check_alignment, "distances": check_distances}
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("name", SAMPLES)
+def test_mutants(name):
+    own_format = detect.format_of(source_of(SAMPLES[name]))
+    for seed in range(MUTANTS):
+        rng = random.Random(f"{name} {seed}")
+        text = mutant(SAMPLES[name], rng)
+        try:
+            source = source_of(text, rng.choice([None, own_format]))
+            CHECKS[read.holds(source)](source, rng)
+        except DataError:
+            pass
+        except Exception as error:
+            error.add_note(f"mutant {seed}: {text[:2000]!r}")
+            raise
