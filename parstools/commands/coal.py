@@ -1,10 +1,10 @@
-"""pars-coal: gene trees under the multispecies coalescent."""
+"""pars-coal"""
 
 import click
 
 from parstools.commands.frame import Run, command, file_argument
 from parstools.commands.options import seed_option
-from parstools.formats import detect, newick, read
+from parstools.formats import detect, newick, read, tsv
 from parstools.methods.coalescent import topologies
 from parstools.methods.coalescent.species import SpeciesTree
 
@@ -13,7 +13,7 @@ from parstools.methods.coalescent.species import SpeciesTree
     "pars-coal",
     example="echo '((((a,b):0.05,c):0.02,d):2,e);' | pars-coal",
     reads=detect.TREE_FORMATS,
-    writes=["trees"],
+    writes=["trees", "formulas"],
 )
 @file_argument("SPECIES_TREE")
 @click.option("--rooted", is_flag=True, help="Keep the gene trees' roots.")
@@ -29,11 +29,19 @@ def main(run: Run, file: str, rooted: bool, sample: int | None, seed: int, to: s
 
     Branch lengths are in coalescent units.
     """
+    if sample and to != "trees":
+        raise click.UsageError(f"--to {to} is exact, and takes no --sample: drop one of them")
     species = SpeciesTree.of(read.read_tree(run.input(file), symbolic=True), to == "formulas")
     if sample:
         from parstools.methods.coalescent.sample import batches
 
         drawn = batches(species, sample, rooted, seed)
         run.write(run.workers.map(lambda trees: b"".join(newick.write(trees)), drawn))
+    elif to == "formulas":
+        from parstools.methods.coalescent.formulas import Formulas, formulas
+
+        found = formulas(species, rooted, run.workers)
+        rows = ([*newick.texts([row.tree]), *row[1:]] for row in found)
+        run.write(tsv.write(Formulas._fields, rows))
     else:
         run.write(newick.write(topologies.distribution(species, rooted)))

@@ -43,7 +43,7 @@ class _Groups:
 def split_probabilities(
     species: SpeciesTree, rooted: bool, transition: Transition
 ) -> tuple[np.ndarray, np.ndarray]:
-    """The characters of an MRP matrix, as bools of splits by taxa, and the probability of each.
+    """The characters of an MRP matrix, each as the bits of its taxa, and the probability of each.
 
     If `rooted` they are all clades of 2 to n - 1 taxa. If not, they are all splits with two or
     more taxa on each side, given by the side without the last taxon. Costs about n**3 * 2**n.
@@ -65,4 +65,4 @@ def split_probabilities(
     chances = is_clade[groups]
     if not rooted:  # either side may be a clade; both are when they are the last two lineages
         chances = chances + is_clade[everyone ^ groups] - by_group(1)[groups]
-    return groups[:, None] >> np.arange(count) & 1 == 1, chances
+    return groups.astype(np.uint64), chances

@@ -16,7 +16,7 @@ import numpy as np
 
 from parstools.methods.coalescent.species import SpeciesTree
 
-# g_ij for (i, j, a branch's length), as a float, a Decimal or a polynomial.
+# g_ij for (i, j, a branch's length), as a Decimal or a polynomial.
 Transition = Callable[[int, int, Any], Any]
 
 
