@@ -1,10 +1,10 @@
 """Alignments that Biopython parses."""
 
 import io
+import re
 from itertools import islice
 
 from parstools.errors import DataError
-from parstools.formats.sequences import SequenceBuilder
 
 
 class _Text(io.StringIO):
@@ -20,8 +20,8 @@ class _Text(io.StringIO):
         return line
 
 
-def read(text: str, name: str, file: str, builder: SequenceBuilder) -> None:
-    """Add the one alignment in `text`, which is in the format that Biopython calls `name`."""
+def parse(text: str, name: str, file: str) -> tuple[list[str], list[bytes]]:
+    """The names and rows of the one alignment in `text`. Biopython calls its format `name`."""
     from Bio import AlignIO
 
     try:
@@ -33,13 +33,16 @@ def read(text: str, name: str, file: str, builder: SequenceBuilder) -> None:
     if len(alignments) > 1:
         raise DataError("holds several alignments; give each a file of its own", file)
     if not alignments or not len(alignments[0]):
-        return
-    names = [record.id for record in alignments[0]]
+        raise DataError("holds no sequence", file)
+    return [row.id for row in alignments[0]], [bytes(row.seq) for row in alignments[0]]
+
+
+def first_lines(names: list[str], text: str) -> list[int]:
+    """The line on which each row starts, which Biopython does not keep."""
     lines: list[int] = []
-    for line, words in enumerate(io.StringIO(text), 1):
-        if words.split(None, 1)[:1] == [names[len(lines)]]:
+    for line, found in enumerate(re.finditer(r"(?m)^[ \t]*(\S*)", text), 1):
+        if found[1] == names[len(lines)]:
             lines.append(line)
             if len(lines) == len(names):
                 break
-    lines += [1] * (len(names) - len(lines))
-    builder.add_rows(names, [bytes(record.seq) for record in alignments[0]], lines)
+    return lines + [1] * (len(names) - len(lines))

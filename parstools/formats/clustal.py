@@ -1,11 +1,39 @@
 """Clustal alignments, as Clustal, MAFFT, MUSCLE and T-Coffee write them."""
 
+import re
+
+from parstools.errors import DataError
 from parstools.formats import biopython
 from parstools.formats.sequences import SequenceBuilder
 from parstools.formats.source import Source
 
+# Biopython copies each row whole for every block, so a long alignment goes to it in stretches.
+_BLOCKS_AT_ONCE = 200
+
 
 def read(source: Source, builder: SequenceBuilder) -> None:
-    # Biopython measures the lines of conservation marks, whose last blanks editors remove.
-    lines = ["" if not line.strip(" \t*:.") else line.strip() for line in source.text().split("\n")]
-    biopython.read("\n".join(lines) + "\n", "clustal", source.name, builder)
+    text = source.text()
+    header, _, body = text.lstrip().partition("\n")
+    # Only names and symbols are passed on. Biopython would check the counts of residues, which
+    # run on across stretches, and the lines of marks, whose last blanks editors remove.
+    lines = (_without_count(line) if line.strip(" \t*:.") else "" for line in body.split("\n"))
+    blocks = re.split("\n\n+", "\n".join(lines).strip())
+    stretches = [
+        biopython.parse(
+            "\n\n".join([header, *blocks[start : start + _BLOCKS_AT_ONCE], ""]),
+            "clustal",
+            source.name,
+        )
+        for start in range(0, len(blocks), _BLOCKS_AT_ONCE)
+    ]
+    names = stretches[0][0]
+    if any(own != names for own, _ in stretches):
+        message = "its blocks name different samples; mend it, or check that it is whole"
+        raise DataError(message, source.name)
+    rows = [b"".join(parts) for parts in zip(*(rows for _, rows in stretches))]
+    builder.add_rows(names, rows, biopython.first_lines(names, text))
+
+
+def _without_count(line: str) -> str:
+    words = line.split()
+    return " ".join(words[:2] if len(words) == 3 and words[2].isdigit() else words)

@@ -18,7 +18,7 @@ _SIGNATURES = {
     "stockholm": rb"# STOCKHOLM",
     "nexus": _COMMENTS + rb"(?i:#\s?nexus\b|begin\s++\w++\s*+;)",
     "fasta": rb"(?:[;#].*+\s*+)*+>",
-    "newick": _COMMENTS + rb"(?:\(|[^\n;]*+;\s*+\Z)",
+    "newick": _COMMENTS + rb"(?:\(|(?:'[^']*+')*+[^\n;]*+;\s*+\Z)",
     "clustal": rb"CLUSTAL|(?:MUSCLE|PROBCONS|MSAPROBS|Kalign|Biopython) .*alignment",
     "phyloxml": rb"<(?:\?xml|!--|(?:\w+:)?phyloxml)",
     "matrix": rb"\d++[ \t]*+\n|\"?snp-dists",
@@ -85,6 +85,8 @@ def _from_content(source: Source) -> str:
                 return "pairs"
             if _is_square(rows[header], rows[header + 1 :]):
                 return "matrix"
+            if not _may_be_title(rows[header], rows[-1], delimiter):
+                break
     if _PHYLIP.match(head):
         return "phylip"
     if _FASTA_AFTER_TEXT.match(head):
@@ -106,6 +108,10 @@ def _cells(line: str, delimiter: str) -> list[str]:
         return next(csv.reader([line], delimiter=delimiter, skipinitialspace=True))
     except csv.Error:
         return []
+
+
+def _may_be_title(row: list[str], later: list[str], delimiter: str) -> bool:
+    return delimiter != " " and sum(map(bool, row)) <= min(len(later) - 1, 2)
 
 
 def _is_pair_list(rows: list[list[str]], may_lack_header: bool) -> bool:

@@ -67,6 +67,8 @@ def parse(
             if len(seen_in) < len(tree.names):
                 seen_in = np.zeros(2 * len(tree.names), np.int64)
             count += 1
+            if count == 1:
+                _check_decimal_marks(text[opening : semicolon + 1][:2000], tree.place)
             repeat = kernel.first_repeat(tree.parent, tree.labels, seen_in, count)
             if repeat >= 0:
                 raise DataError(
@@ -95,6 +97,14 @@ def parse(
         raise DataError(f"the last tree ends with {lack}; it may be cut short", f"{name}:{line}")
     if not count:
         raise DataError("holds no tree", name)
+
+
+def _check_decimal_marks(text: bytes, place: str | None) -> None:
+    """(a:0,5,b:1,25) is valid, but its leaves 5 and 25 are the work of a locale."""
+    split = re.findall(rb":-?\d+,\d+(?:[eE]-?\d+)?(?=[,)])", text)
+    if len(split) > 1 and not re.search(rb":-?\d*\.|[(,]\d+:", text):
+        message = f"'{split[0].decode()}' looks like a length with a decimal comma; use points"
+        raise DataError(message, place)
 
 
 def _is_comment(text: bytes) -> bool:

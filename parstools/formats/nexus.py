@@ -28,6 +28,10 @@ _KEYS = (
 )
 _DEFAULTS = {"items": "states", "statesformat": "statespresent", "tokens": "no", "notokens": ""}
 _EQUATE = re.compile(r"\s*(\S)\s*=\s*(\([^)]*\)|\{[^}]*\}|\S)[\s,]*")
+_HIDDEN = re.compile(
+    rb"(?i)\n[ \t]*+(format|matrix|eliminate|char(?:state)?labels|options|(?:wt|ex|type)set|"
+    rb"ancstates|ctype|exclude|weights|delete)\s++[^=\s]"
+)
 _LABEL_WORD = re.compile(r"""'(?:[^']|'')*+'|"[^"\n]*+"|[,/]|[^\s,/]+""")
 
 
@@ -76,6 +80,15 @@ class _Format:
                 raise DataError(message, command.place)
 
 
+def _check_ending(command: Command) -> None:
+    """A command that lacks its ';' would hide the next, which may change every length."""
+    lists_names = command.name == "matrix" or command.name.endswith("labels")
+    watched = command.block in (*MATRIX_BLOCKS, "assumptions", "sets", "paup", "mrbayes")
+    if watched and not lists_names and (hidden := _HIDDEN.search(command.body)):
+        message = f"{command.name.upper()} has no ';' before {hidden[1].decode().upper()}; add one"
+        raise DataError(message, command.place)
+
+
 class Matrix:
     """The one matrix among a file's commands, with what describes it."""
 
@@ -89,6 +102,7 @@ class Matrix:
         matrix = None
         for command in found:
             own = command.block in MATRIX_BLOCKS
+            _check_ending(command)
             if own and command.name == "begin":
                 if matrix:
                     message = "a second matrix starts here; give each a file of its own"

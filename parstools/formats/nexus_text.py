@@ -12,9 +12,9 @@ from parstools.kernels import nexus as kernel
 
 QUOTED = rb"""'(?:[^']|'')*+'|"[^"\n]*+\""""
 MATRIX_BLOCKS = ("data", "characters")
-_START = re.compile(rb"(?i)(?:\s|\xef\xbb\xbf|#\s?nexus)*+(\w*+)")
+_START = re.compile(rb"(?i)(?:\s|\xef\xbb\xbf|#\s?nexus(?:(?!begin).)*+)*+(\w*+)")
 _NAME = re.compile(QUOTED + rb"|\S+")
-_SETTING = re.compile(rb"(\w++)(?:\s*+=\s*+(%s|\w++\s*+\([^)]*\)|\([^)]*\)|\S+))?" % QUOTED)
+_SETTING = re.compile(rb"(\w++)(?:\s*+=\s*+(%s|\w++\s*+\([^)]*\)|\([^)]*\)|[^\s,]+|,))?" % QUOTED)
 
 
 class Command(NamedTuple):
@@ -80,5 +80,6 @@ def commands(source: Source) -> Iterator[Command]:
     last = array[:-1].tobytes().strip(b" \t\n\x1a").lower()
     if not ends or last not in ((b"end", b"endblock") if block else (b"", b"#nexus")):
         lack = "no 'END;'" if ends else "an unclosed comment or quote"
+        lack = "text outside any block" if ends and not block else lack
         line += rest[: len(rest) - len(rest.lstrip())].count(b"\n")
         raise DataError(f"the file ends with {lack}; it may be cut short", source.place(line))

@@ -15,7 +15,7 @@ from parstools.formats.rows import (
 from parstools.formats.sequences import SequenceBuilder
 from parstools.formats.source import Source, decode
 
-NAME_WIDTH = 10
+_NAME_WIDTH = 10
 Lines = list[tuple[int, bytes]]
 Splitter = Callable[[bytes], tuple[bytes, bytes]]
 _HEADER = re.compile(rb"\s*+(\d++)[ \t]++(\d++)((?:[ \t]++[A-Za-z]++)*+)[ \t]*+(?:\n|\Z)")
@@ -30,11 +30,11 @@ def _relaxed(line: bytes) -> tuple[bytes, bytes]:
 
 
 def _strict(line: bytes) -> tuple[bytes, bytes]:
-    return line[:NAME_WIDTH].strip(), line[NAME_WIDTH:]
+    return line[:_NAME_WIDTH].strip(), line[_NAME_WIDTH:]
 
 
 def _strict_by_letters(line: bytes) -> tuple[bytes, bytes]:
-    name = line[: 4 * NAME_WIDTH].decode(errors="ignore")[:NAME_WIDTH].encode()
+    name = line[: 4 * _NAME_WIDTH].decode(errors="ignore")[:_NAME_WIDTH].encode()
     return (name.strip(), line[len(name) :]) if line.startswith(name) else _strict(line)
 
 
@@ -112,18 +112,21 @@ def read(source: Source, builder: SequenceBuilder) -> None:
             f"the header's options '{flags.decode()}' are not read; remove them and their data"
         )
         raise DataError(message, source.place(line))
-    lines = list(numbered_lines(b"".join(source.chunks()), 1))[1:]
+    # Text pasted from a web page is padded with no-break spaces.
+    lines = list(numbered_lines(b"".join(source.chunks()).replace(b"\xc2\xa0", b" "), 1))[1:]
     if len(lines) < height:
         raise wrong_height(len(lines), height, source.place(line))
     reader = _Reader(source, lines, height, width)
     layouts = [reader.interleaved] if flags != b"S" or len(lines) == height else []
     layouts += [reader.sequential] if flags != b"I" and len(lines) > height else []
-    readings, misfits = [], []
+    readings: list[tuple[Rows, _Misfit | None]] = []
+    misfits: list[_Misfit] = []
     for layout in layouts:
+        before = len(misfits)
         # Where two ways to end a name both fit the header, they end it in the same place.
         for split in (_relaxed, _strict, _widely_spaced, _strict_by_letters):
             try:
-                readings.append(layout(split))
+                readings.append((layout(split), misfits[before] if misfits[before:] else None))
                 break
             except _Misfit as misfit:
                 misfits.append(misfit)
@@ -133,9 +136,10 @@ def read(source: Source, builder: SequenceBuilder) -> None:
                 message = "a second data set starts here; give each a file of its own"
                 raise DataError(message, source.place(number))
         raise max(misfits, key=lambda misfit: misfit.merit).error
-    rows = _choose(readings, source.place(line))
-    if misfits and _names_took_sites(rows, lines):
-        raise misfits[0].error
+    rows = _choose([rows for rows, _ in readings], source.place(line))
+    relaxed_misfit = next(misfit for own, misfit in readings if own is rows)
+    if relaxed_misfit and _cut_by_chance(rows, lines):
+        raise relaxed_misfit.error
     builder.add_rows(rows.names, rows.texts, rows.lines)
 
 
@@ -159,14 +163,22 @@ def _choose(readings: list[Rows], place: str) -> Rows:
     )
 
 
-def _names_took_sites(rows: Rows, lines: Lines) -> bool:
-    """Whether 10 columns fit only because the header is short by the sites that lie in them."""
+def _cut_by_chance(rows: Rows, lines: Lines) -> bool:
+    """Whether names of 10 columns fit only because the header is wrong by as much as they are."""
     texts = dict(lines)
-    for name, line in zip(rows.names, rows.lines):
-        words = name.encode().split()
-        cut_in_word = len(texts[line][NAME_WIDTH - 1 : NAME_WIDTH + 1].strip()) == 2
-        if len(words) < 2 or not cut_in_word:
-            return False
-        if all(words[-1].translate(None, symbols) for symbols in (_NUCLEOTIDES, b"0123456789?-")):
-            return False
-    return True
+    firsts = [texts[line] for line in rows.lines]
+    if any(len(text[_NAME_WIDTH - 1 : _NAME_WIDTH + 1].strip()) < 2 for text in firsts):
+        return False
+    return all(map(_name_ends_in_sites, firsts)) or all(map(_sites_start_in_name, firsts))
+
+
+def _name_ends_in_sites(line: bytes) -> bool:
+    words = line[:_NAME_WIDTH].split()
+    alphabets = (_NUCLEOTIDES, b"0123456789?-")
+    return len(words) > 1 and not all(words[-1].translate(None, each) for each in alphabets)
+
+
+def _sites_start_in_name(line: bytes) -> bool:
+    """Where blanks group the sites, the first group is no shorter than the second."""
+    groups = line[_NAME_WIDTH:].split(None, 2)
+    return len(line[:_NAME_WIDTH].split()) == 1 < len(groups) and len(groups[0]) < len(groups[1])

@@ -14,4 +14,5 @@ def read(source: Source, builder: SequenceBuilder) -> None:
         raise DataError("the last line is not '//'; the file may be cut short", source.name)
     # Annotations change no result, and Biopython refuses some. It also splits at spaces alone.
     text = re.sub(r"(?m)^#=.*", "", text).replace("\t", " ")
-    biopython.read(text, "stockholm", source.name, builder)
+    names, rows = biopython.parse(text, "stockholm", source.name)
+    builder.add_rows(names, rows, biopython.first_lines(names, text))

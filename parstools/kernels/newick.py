@@ -98,6 +98,8 @@ class Parser:
                 nesting -= byte == ord("]")
             elif byte == 0xEF and self.at_byte_order_mark():
                 self.at += 2
+            elif byte == 0xC2 and self.at + 1 < self.size and self.text[self.at + 1] == 0xA0:
+                self.at += 1  # a no-break space
             elif byte > ord(" ") or byte == 0:
                 return byte
             self.at += 1

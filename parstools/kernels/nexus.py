@@ -4,7 +4,7 @@ import cython
 import numpy as np
 from cython.cimports.parstools.kernels.types import Byte, BytePtr, Bytes, Index, TextPtr
 
-MARKS = cython.declare(Byte[256], [byte in b"[;'\"" for byte in bytes(range(256))])
+MARKS = cython.declare(Byte[256], [byte in b"[;'\"\xc2" for byte in bytes(range(256))])
 # A quote opens only where a word starts, so that 5'end is a name.
 PRECEDES_WORD = cython.declare(Byte[256], [byte in b" \t\n(,=/;:*" for byte in bytes(range(256))])
 
@@ -24,6 +24,9 @@ def split(source: bytes) -> tuple:
                 ends.append(at)
             elif mark == ord("["):
                 at = blank_comment(text, at, size)
+            elif mark == 0xC2:
+                if text[at + 1] == 0xA0:  # a no-break space
+                    text[at] = text[at + 1] = ord(" ")
             elif at == 0 or PRECEDES_WORD[text[at - 1]]:
                 at = closing_quote(text, at, size)
         at += 1

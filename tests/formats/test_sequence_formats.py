@@ -41,7 +41,7 @@ def random_rows(seed, height=7, width=137):
 @pytest.mark.parametrize(
     "name", ["phylip", "phylip-sequential", "phylip-relaxed", "nexus", "clustal", "stockholm"]
 )
-@pytest.mark.parametrize(("height", "width"), [(1, 5), (2, 50), (3, 150), (7, 1337)])
+@pytest.mark.parametrize(("height", "width"), [(1, 5), (2, 50), (3, 150), (7, 13370)])
 def test_what_biopython_writes(name, height, width):
     rows = random_rows(width, height, width)
     fasta = "".join(f">{key}\n{row}\n" for key, row in rows.items())
@@ -76,6 +76,10 @@ AB = {"a": "ACGT", "b": "ACGA"}
 @pytest.mark.parametrize(
     ("text", "expected"),
     [
+        ("2 4\na\u00a0\u00a0ACGT\nb ACGA\n", AB),
+        (nexus("datatype\u00a0=\u00a0dna", "a\u00a0ACGT\nb ACGA"), AB),
+        ("2 4\nTenlettersAC GT\nTenlittersAC GA\n", {"Tenletters": "ACGT", "Tenlitters": "ACGA"}),
+        (nexus("datatype=dna,gap=-", "a ACGT\nb ACGA").replace("NEXUS", "NEXUS by hand"), AB),
         ("2 4\na\nACGT\nb\nAC\nGA\n", AB),
         ("2 4 I\na AC\nb AC\n\na GT\nb GA", AB),
         ("2 4\nlong pond frog  ACGT\nb\tACGA\n", {"long pond frog": "ACGT", "b": "ACGA"}),
@@ -134,6 +138,7 @@ def test_dialects(text, expected):
         ("2 4\na ACGTACGTACGT\nb ACGTACGTACGA\n", "'a' has 12 sites"),
         ("2 4\na ACGT\nb ACGA\n2 4\na ACGT\nb ACGA\n", ":4: a second data set"),
         ("2 5\nA CG\nT AA\nC GG\nT CC\n", "both as interleaved and as sequential"),
+        ("2 5\nisolate_01A ACGT\nisolate_02C ACGT\n", "'isolate_01A' has 4 sites"),
         ("2 4 W\nWEIGHTS 1101\na ACGT\nb ACGA\n", "options 'W'"),
         (nexus("", "a ACGT", "ntax=1000000000 nchar=9"), "would need"),
         (nexus("", "a ACGT\nb ACG"), ":7: 'b' has 3 sites"),
@@ -155,6 +160,7 @@ def test_dialects(text, expected):
         ("xread 4 2\n&[dna]\na AC\nb AC\n;", "header says 4"),
         ("# STOCKHOLM 1.0\na AC\n//\n# STOCKHOLM 1.0\na AC\n//\n", "several alignments"),
         ("CLUSTAL W\n\n", "no rows"),
+        (nexus("", "a 0101\nb 0101", before="title x\neliminate 1;"), "no ';' before ELIMINATE"),
         ("CLUSTAL W\n\na ACGT\nb ACG\n", "not valid Clustal"),
         (fasta_of(["0101", "01N1"]), "'s1' has 'N' at site 3"),
         (fasta_of(["RYRYKMSWAC", "RYRYKMSWAE"]), "'s1' has 'E' at site 10"),
@@ -250,6 +256,8 @@ def test_real_nexus_equals_dendropy(name):
         ("a\ta\t0\na\tb\t1\n", "distances"),
         ("a\tb\t3\na\tc\t1\n", "distances"),
         ("id,1,2\n1,1,0\n2,1,1\n", "alignment"),
+        ("id,x,y\n1,0,1\n2,3,1\n3,0,2\n", "alignment"),
+        ("Ward 4,,\n,,\nid,a,b\na,0,1\nb,1,0\n", "distances"),
         ("id,1,2\na,1,0\nb,1,1\n", "alignment"),
         ("id,legs,2020\na,1,0\nb,1,1\n", "alignment"),
         (";" * 60 + "\nid;x\na;1\n", "alignment"),

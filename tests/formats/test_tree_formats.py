@@ -53,7 +53,7 @@ def phyloxml(clades):
             ["(a,b);", "(c,a);"],
         ),
         (block("tree t = (a,b);") + 'begin figtree; set x="a;b"; end; [done]', ["(a,b);"]),
-        ('("a, b",c);\n\ufeff(c,d); [x [y] z]', ["('a, b',c);", "(c,d);"]),
+        ('("a, b",c);\n\ufeff(c,\u00a0d); [x [y] z]', ["('a, b',c);", "(c,d);"]),
         (
             phyloxml(
                 '<clade><clade branch_length="2"><confidence type="b">95</confidence>'
@@ -79,6 +79,7 @@ def test_dialects(text, expected):
         (block("translate 1 a, 1 b; tree t = (1,2);"), "just one name"),
         (block("(a,b);"), "is no command"),
         (block(""), "no tree"),
+        ("(a:0,5,b:1,25);", "decimal comma"),
         (phyloxml("<clade><clade/><clade/></clade>"), "no name"),
         (phyloxml("<clade><name>a</name><branch_length>x</branch_length></clade>"), "not valid"),
         ("<?xml version='1.0'?><svg/>", "no PhyloXML tree"),
