@@ -16,7 +16,11 @@ def read(source: Source, builder: SequenceBuilder) -> None:
     header, _, body = text.lstrip().partition("\n")
     # Only names and symbols are passed on. Biopython would check the counts of residues, which
     # run on across stretches, and the lines of marks, whose last blanks editors remove.
-    lines = (_without_count(line) if line.strip(" \t*:.") else "" for line in body.split("\n"))
+    width = max(map(len, re.findall(r"(?m)^[ \t]*([^\s*:.]\S*)", body)), default=0)
+    lines = (
+        _aligned(words, width) if "".join(words).strip("*:.") else ""
+        for words in map(str.split, body.split("\n"))
+    )
     blocks = re.split("\n\n+", "\n".join(lines).strip())
     stretches = [
         biopython.parse(
@@ -34,6 +38,8 @@ def read(source: Source, builder: SequenceBuilder) -> None:
     builder.add_rows(names, rows, biopython.first_lines(names, text))
 
 
-def _without_count(line: str) -> str:
-    words = line.split()
-    return " ".join(words[:2] if len(words) == 3 and words[2].isdigit() else words)
+def _aligned(words: list[str], width: int) -> str:
+    """Biopython needs all rows to start in one column."""
+    if len(words) == 3 and words[2].isdigit():
+        words.pop()
+    return " ".join([words[0].ljust(width), *words[1:]])

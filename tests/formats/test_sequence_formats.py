@@ -35,7 +35,7 @@ def nexus(form, matrix, size="ntax=2 nchar=4", before=""):
 
 def random_rows(seed, height=7, width=137):
     rng = random.Random(seed)
-    return {f"s{row}_x": "".join(rng.choices("ACGT", k=width)) for row in range(height)}
+    return {f"s{row}_{'x' * row}": "".join(rng.choices("ACGT", k=width)) for row in range(height)}
 
 
 @pytest.mark.parametrize(
