@@ -1,6 +1,7 @@
 """Options that several commands take."""
 
 import math
+import re
 from collections.abc import Callable
 from functools import wraps
 from typing import Any, get_args
@@ -109,3 +110,15 @@ class CommaList(click.ParamType):
         if not isinstance(value, str):
             return value
         return [self.item.convert(part.strip(), param, ctx) for part in value.split(",")]
+
+
+def _part(text: str) -> tuple[int, int]:
+    found = re.fullmatch(r"(\d{1,9})/(\d{1,9})", text)
+    if not found or not 1 <= int(found[1]) <= int(found[2]):
+        raise ValueError(f"'{text}' is not K/N with K from 1 to N, such as 2/8")
+    return int(found[1]), int(found[2])
+
+
+part_option = click.option(
+    "--part", type=_part, metavar="K/N", help="Do the Kth of N shares of the work."
+)

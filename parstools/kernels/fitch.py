@@ -4,13 +4,14 @@
 import cython
 import numpy as np
 from cython.cimports.libc.string import memcpy, memset
-from cython.cimports.parstools.kernels.statesets import Layout, Matrix, join, weigh
+from cython.cimports.parstools.kernels.statesets import Matrix, join, weigh
 from cython.cimports.parstools.kernels.types import (
     Bytes,
     Index,
     IntPtr,
     IntRows,
     Ints,
+    Layout,
     Long,
     Word,
     WordPtr,

@@ -2,7 +2,7 @@
 
 import cython
 import numpy as np
-from cython.cimports.parstools.kernels.types import Bytes, Index, IntPtr, IntRows, Ints
+from cython.cimports.parstools.kernels.types import Bytes, Index, IntPtr, IntRows, Ints, Reals
 
 
 @cython.cfunc
@@ -51,4 +51,20 @@ def merges(first: Ints, second: Ints) -> np.ndarray:
         sides[edge, 0] = min(one, other)
         sides[edge, 1] = max(one, other)
         leader[one] = leader[other] = count + edge
+    return result
+
+
+def components_below(first: Ints, second: Ints, lengths: Reals, count: Index) -> np.ndarray:
+    """For edges in ascending order: the components of both ends, under all shorter edges."""
+    view: Ints = np.arange(count, dtype=np.int32)
+    leader: IntPtr = cython.address(view[0])
+    result = np.empty((first.shape[0], 2), np.int32)
+    sides: IntRows = result
+    joined: Index = 0
+    for edge in range(first.shape[0]):
+        while lengths[joined] < lengths[edge]:
+            leader[find(leader, first[joined])] = find(leader, second[joined])
+            joined += 1
+        sides[edge, 0] = find(leader, first[edge])
+        sides[edge, 1] = find(leader, second[edge])
     return result

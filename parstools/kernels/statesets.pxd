@@ -1,12 +1,4 @@
-from parstools.kernels.types cimport Index, IntPtr, Long, WordPtr
-
-ctypedef struct Layout:
-    Index blocks
-    Index width
-    IntPtr depths
-    WordPtr shifts
-
-ctypedef Layout* LayoutPtr
+from parstools.kernels.types cimport Index, Layout, LayoutPtr, Long, WordPtr
 
 cdef class Matrix:
     cdef readonly object rows, depths, shifts

@@ -16,6 +16,7 @@ from cython.cimports.parstools.kernels.types import (
     Ints,
     Lanes,
     LanesPtr,
+    LayoutPtr,
     Long,
     Word,
     WordPtr,

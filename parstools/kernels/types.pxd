@@ -39,6 +39,10 @@ ctypedef fused Number:
     int32_t
     double
 
+ctypedef fused Stored:
+    uint16_t
+    double
+
 ctypedef fused Cell:
     uint8_t
     uint16_t
@@ -54,3 +58,12 @@ cdef extern from * nogil:
     ctypedef uint64_t Lanes "uint64_t __attribute__((vector_size(__BIGGEST_ALIGNMENT__)))"
 
 ctypedef Lanes* LanesPtr
+
+# How a row of state sets is laid out: see statesets.py.
+ctypedef struct Layout:
+    Index blocks
+    Index width
+    IntPtr depths
+    WordPtr shifts
+
+ctypedef Layout* LayoutPtr

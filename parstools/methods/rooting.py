@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from parstools.errors import DataError, listing
+from parstools.errors import DataError
 from parstools.kernels import trees
 from parstools.model.names import NameIndex
 from parstools.model.tree import Tree
@@ -70,9 +70,7 @@ def at_midpoint(tree: Tree) -> Tree:
 
 def find_outgroup(names: Sequence[str], outgroup: Sequence[str]) -> list[int]:
     index = NameIndex(names)
-    found = [index.find(name) for name in outgroup]
-    if unknown := [name for name, at in zip(outgroup, found) if at < 0]:
-        raise DataError(f"no sample is called {listing(unknown)}; check --outgroup")
+    found = [index.require(name, "--outgroup") for name in outgroup]
     if len(set(found)) == len(names):
         raise DataError("--outgroup names every sample; leave some for the ingroup")
     return found

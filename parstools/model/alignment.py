@@ -4,10 +4,11 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from parstools.errors import DataError
 from parstools.kernels import runs as run_kernels
 from parstools.model.alphabet import Alphabet
 
-MOST_SAMPLES = 1 << 24
+MOST_SAMPLES = 1 << 23
 MOST_SITES = (1 << 31) - 1
 
 
@@ -66,6 +67,20 @@ class Alignment:
         """For each sample, the number of its cells whose code is marked."""
         before = offsets_of(marked_codes[self.reference])
         return run_kernels.count_marked(self.starts, self.runs, marked_codes.view(np.uint8), before)
+
+    def first_of_each_name(self) -> np.ndarray:
+        """For each sample, the first that has its name, and so must have its sequence."""
+        seen: dict[str, int] = {}
+        firsts = np.array([seen.setdefault(name, at) for at, name in enumerate(self.names)])
+        for sample in np.flatnonzero(firsts != np.arange(len(self))).tolist():
+            if not np.array_equal(self._runs_of(sample), self._runs_of(firsts[sample])):
+                raise DataError(
+                    f"'{self.names[sample]}' is in both inputs with different sequences; rename one"
+                )
+        return firsts
+
+    def _runs_of(self, sample: int) -> np.ndarray:
+        return self.runs[self.starts[sample] : self.starts[sample + 1]]
 
     def row(self, sample: int) -> np.ndarray:
         return self.take(np.array([sample])).columns(np.arange(self.site_count))[:, 0]

@@ -1,11 +1,40 @@
 """Distances between samples, as rows on demand, so that no method needs the whole matrix."""
 
+import math
 from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterator
+from typing import TypeVar
 
 import numpy as np
 
+from parstools.errors import DataError, require_memory
+from parstools.workers import Workers, spans
+
+Result = TypeVar("Result")
+
 # The distance of a pair that has none, in rows of int32. Rows of float64 use infinity.
 NO_COUNT = np.iinfo(np.int32).max
+_BATCH_CELLS = 1 << 18
+
+
+def batch_size(width: int) -> int:
+    """Rows to a batch: few enough to stay in the cache, enough to share each pass over the data."""
+    return max(_BATCH_CELLS // max(width, 1), 16)
+
+
+def triangle_batches(start: int, stop: int) -> list[tuple[int, int]]:
+    """Batches of the rows of a lower triangle."""
+    batches = []
+    while start < stop:
+        batches.append((start, min(start + batch_size(start + 400), stop)))
+        start = batches[-1][1]
+    return batches
+
+
+def triangle_part(count: int, part: tuple[int, int] | None) -> tuple[int, int]:
+    """The rows of a lower triangle that make the Kth of N equal shares of its pairs."""
+    number, total = part or (1, 1)
+    return math.isqrt(count**2 * (number - 1) // total), math.isqrt(count**2 * number // total)
 
 
 class Distances(ABC):
@@ -30,8 +59,41 @@ class Distances(ABC):
     def take(self, samples: np.ndarray) -> "Distances":
         """The distances among these samples, in this order."""
 
+    def prepare(self) -> None:  # noqa: B027
+        """Do any set-up now, before threads ask for rows."""
+
     def why_undefined(self, first: int, second: int) -> str:
-        return f"'{self.names[first]}' and '{self.names[second]}' have no distance"
+        pair = f"'{self.names[first]}' and '{self.names[second]}'"
+        return f"{pair} have no distance in the input; give every pair"
+
+    def defined_rows(self, start: int, stop: int, width: int) -> np.ndarray:
+        """Rows start to stop, for uses that need a number for every pair."""
+        rows = self.rows(np.arange(start, stop, dtype=np.int32), width)
+        if rows.size and rows.max() == self.undefined:
+            row, column = np.unravel_index(rows.argmax(), rows.shape)
+            raise DataError(self.why_undefined(start + int(row), int(column)))
+        return rows
+
+    def map_batches(
+        self, work: Callable[[int, int], Result], batches: list[tuple[int, int]], workers: Workers
+    ) -> Iterator[Result]:
+        """work(start, stop) for each batch of rows, in order, on all threads."""
+        self.prepare()
+        return workers.track(
+            "distances", workers.map(lambda span: work(*span), batches), len(batches)
+        )
+
+    def square(self, workers: Workers, way_on: str) -> np.ndarray:
+        """The whole matrix, as a new array of float64."""
+        count = len(self)
+        require_memory(8.0 * count**2, f"a matrix of {count:,} samples", way_on)
+        values = np.empty((count, count))
+
+        def fill(start: int, stop: int) -> None:
+            values[start:stop] = self.defined_rows(start, stop, count)
+
+        list(self.map_batches(fill, spans(0, count, batch_size(count)), workers))
+        return values
 
 
 class DistanceMatrix(Distances):

@@ -4,7 +4,9 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from parstools.errors import require_memory
 from parstools.kernels import graphs
+from parstools.model.distances import DistanceMatrix
 
 
 @dataclass(eq=False)
@@ -29,6 +31,15 @@ class Edges:
     def components(self) -> np.ndarray:
         """For each sample, the lowest index in its connected component."""
         return graphs.join(self.first, self.second, len(self.names))[1]
+
+    def matrix(self) -> DistanceMatrix:
+        """With infinity for the pairs that have no edge."""
+        count = len(self.names)
+        require_memory(8.0 * count**2, f"a matrix of {count:,} samples", "use single linkage")
+        values = np.full((count, count), np.inf)
+        values[self.first, self.second] = values[self.second, self.first] = self.lengths
+        np.fill_diagonal(values, 0)
+        return DistanceMatrix(self.names, values)
 
     def minimum_forest(self) -> "SpanningTree":
         """Kruskal's algorithm. Of equal edges the earlier wins; the result ascends in length."""

@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 import numpy as np
 
 from parstools.errors import DataError
+from parstools.model.alignment import offsets_of
 
 
 def check_names(names: Sequence[str], place_of: Callable[[int], str]) -> None:
@@ -43,6 +44,11 @@ class NameIndex:
                 self.loose[key] = -1 if key in self.loose else index
         return self.loose.get(name.replace(" ", "_"), -1)
 
+    def require(self, name: str, option: str) -> int:
+        if (index := self.find(name)) < 0:
+            raise DataError(f"no sample is called '{name}'; check {option}")
+        return index
+
     def find_all(self, table: list[str]) -> np.ndarray:
         """`find` for each name. The trees of a stream share one growing table, looked up once."""
         known = self._found if table is self._table else self._found[:0]
@@ -50,3 +56,9 @@ class NameIndex:
             known = np.append(known, [self.find(name) for name in table[len(known) :]])
         self._table, self._found = table, known.astype(np.int32, copy=False)
         return self._found
+
+
+def packed(spellings: Sequence[str]) -> tuple[bytes, np.ndarray]:
+    """For the writing kernels: the texts end to end, and where each starts."""
+    encoded = [spelling.encode() for spelling in spellings]
+    return b"".join(encoded), offsets_of(np.fromiter(map(len, encoded), int, len(encoded)))

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from functools import lru_cache, reduce
+from itertools import pairwise
 from operator import or_
 from typing import NamedTuple
 
@@ -40,7 +41,7 @@ class Extremes:
             _least_changes(
                 [int.from_bytes(plane, "little") for plane in patterns.planes[start:end]]
             )
-            for start, end in zip(starts, starts[1:])
+            for start, end in pairwise(starts)
         ]
 
         def add_up(by_pattern: np.ndarray) -> tuple[np.ndarray, int | float]:

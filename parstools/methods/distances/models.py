@@ -1,0 +1,122 @@
+"""Counts of differences, and the distances that models of substitution make of them."""
+
+from dataclasses import replace
+from typing import Literal
+
+import numpy as np
+
+from parstools.errors import DataError
+from parstools.kernels import hamming as kernel
+from parstools.methods.distances.hamming import Hamming
+from parstools.model.alignment import Alignment
+from parstools.model.distances import NO_COUNT, Distances
+from parstools.workers import Workers
+
+Model = Literal["count", "p", "jc69", "k80"]
+_ALPHABET_SIZES = {"dna": 4, "protein": 20}
+
+
+class AlignmentDistances(Distances):
+    """Each pair is compared at the sites that are called in both. With none, it has no distance.
+
+    `p` is the share of those sites that differ; `jc69` (Jukes and Cantor 1969) and `k80`
+    (Kimura 1980) correct it for repeated changes, and have no value at saturation.
+    """
+
+    def __init__(
+        self, alignment: Alignment, model: Model = "count", workers: Workers | None = None
+    ) -> None:
+        kind = alignment.alphabet.kind
+        if (model == "jc69" and kind not in _ALPHABET_SIZES) or (model == "k80" and kind != "dna"):
+            raise DataError(f"--model {model} does not suit {kind} data; use --model p")
+        self.alignment = _included_sites(alignment)
+        self.model = model
+        self.workers = workers or Workers()
+        self.names = alignment.names
+        self.dtype = np.int32 if model == "count" else np.float64
+        self.called = self.alignment.count_cells(alignment.alphabet.sizes > 0).astype(np.int32)
+        self.all_overlap = bool(np.sort(self.called)[:2].sum() > self.alignment.site_count)
+        self._engines: list[Hamming] = []
+
+    def prepare(self) -> None:
+        if not self._engines:
+            recoded = [_purines_and_pyrimidines(self.alignment)] if self.model == "k80" else []
+            self._engines = [Hamming(each, self.workers) for each in [self.alignment, *recoded]]
+
+    def counts(self, samples: np.ndarray, width: int, limit: float = np.inf) -> np.ndarray:
+        """Differences alone, so 0 for a pair that has no site in common."""
+        self.prepare()
+        return self._engines[0].rows(samples, width, limit)
+
+    def overlaps(self, samples: np.ndarray, width: int) -> np.ndarray:
+        self.prepare()
+        return self._engines[0].gaps.overlaps(
+            samples, width, self.called, self.alignment.site_count
+        )
+
+    def rows(self, samples: np.ndarray, width: int, limit: float = np.inf) -> np.ndarray:
+        if self.model == "count":
+            rows = self.counts(samples, width, limit)
+            if self.all_overlap:
+                return rows
+            rows[self.overlaps(samples, width) == 0] = NO_COUNT
+        else:
+            rows = self._corrected(samples, width)
+        own = np.flatnonzero(samples < width)
+        rows[own, samples[own]] = 0
+        return rows
+
+    def _corrected(self, samples: np.ndarray, width: int) -> np.ndarray:
+        counts, overlaps = self.counts(samples, width), self.overlaps(samples, width)
+        if self.model == "k80":
+            transversions = self._engines[1].rows(samples, width)
+            mixed = kernel.proportions(2 * counts - transversions, overlaps)
+            across = kernel.proportions(transversions, overlaps)
+            kernel.unsaturate(mixed, 1)
+            kernel.unsaturate(across, 0.5)
+            return mixed / 2 + across / 4
+        shares = kernel.proportions(counts, overlaps)
+        if self.model == "jc69":
+            ceiling = 1 - 1 / _ALPHABET_SIZES[self.alignment.alphabet.kind]
+            kernel.unsaturate(shares, ceiling)
+            shares *= ceiling
+        return shares
+
+    def take(self, samples: np.ndarray) -> "AlignmentDistances":
+        return AlignmentDistances(self.alignment.take(samples), self.model, self.workers)
+
+    def why_undefined(self, first: int, second: int) -> str:
+        pair = f"'{self.names[first]}' and '{self.names[second]}'"
+        if self.overlaps(np.array([first], np.int32), len(self))[0, second]:
+            return f"{pair} are too far apart for --model {self.model}; use --model p"
+        return f"{pair} have no called site in common, so no distance; remove one of them"
+
+
+def _included_sites(alignment: Alignment) -> Alignment:
+    weights = np.ones(alignment.site_count) if alignment.weights is None else alignment.weights
+    sites = np.flatnonzero(weights)
+    if (weights[sites] != 1).any() or (
+        alignment.ordered is not None and alignment.ordered[sites].any()
+    ):
+        raise DataError(
+            "the file weights or orders its characters, and distances count every difference "
+            "once; use --no-assumptions to accept that"
+        )
+    if not len(sites):
+        raise DataError("the file excludes every site; use --no-assumptions to include them")
+    if len(sites) == alignment.site_count:
+        return alignment
+    return Alignment.from_codes(alignment.names, alignment.alphabet, alignment.columns(sites).T)
+
+
+def _purines_and_pyrimidines(alignment: Alignment) -> Alignment:
+    """Recoded so that only transversions are differences."""
+    alphabet = alignment.alphabet
+    if alphabet.site_states is not None:
+        raise DataError("--model k80 needs sequences, not a table; use --model p")
+    classes = [
+        0 if state.upper() in "AG" else 1 if state.upper() in "CTU" else 2 + number
+        for number, state in enumerate(alphabet.states)
+    ]
+    sets = [tuple(sorted({classes[state] for state in states})) for states in alphabet.sets]
+    return replace(alignment, alphabet=replace(alphabet, sets=sets))
