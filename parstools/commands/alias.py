@@ -1,5 +1,6 @@
 """pars-alias: short names for PHYLIP's own programs, and the way back."""
 
+from collections.abc import Iterator
 from itertools import chain
 from os.path import realpath
 
@@ -8,15 +9,16 @@ import click
 from parstools.commands import output
 from parstools.commands.frame import FILE, Run, command, file_argument
 from parstools.commands.options import symbol_options
-from parstools.formats import aliases, detect, newick, phylip_writer, read
+from parstools.formats import aliases, detect, matrix_writer, newick, phylip_writer, read
 from parstools.formats.symbols import SymbolPolicy
+from parstools.model.edges import Edges
 
 
 @command(
     "pars-alias",
     example="pars-alias --map names.tsv seqs.fasta > infile\n"
     "pars-nj infile | pars-alias --restore names.tsv",
-    reads=list(dict.fromkeys([*detect.ALIGNMENT_FORMATS, "matrix", *detect.TREE_FORMATS])),
+    reads=[*detect.ALIGNMENT_FORMATS, *detect.DISTANCE_FORMATS, "newick", "phyloxml"],
     threads=False,
 )
 @file_argument("ALIGNMENT|MATRIX|TREES")
@@ -37,9 +39,16 @@ def main(
         names = aliases.read_map(run.side_input(old_map))
         run.write(newick.write(aliases.restore(read.read_trees(source), names)))
     elif new_map:
-        alignment = read.read_alignment(source, policy)
-        short, table = aliases.make(alignment.names)
-        chunks = phylip_writer.write(alignment, short, source.name)
-        header = next(chunks)  # an error comes before this, and so leaves an old map whole
+        chunks: Iterator[bytes | memoryview]
+        if read.holds(source) == "distances":
+            loaded = read.read_distances(source)
+            matrix = loaded.matrix() if isinstance(loaded, Edges) else loaded
+            matrix.names, table = aliases.make(matrix.names)
+            chunks = matrix_writer.write(matrix, "phylip", run.workers)
+        else:
+            alignment = read.read_alignment(source, policy)
+            short, table = aliases.make(alignment.names)
+            chunks = phylip_writer.write(alignment, short, source.name)
+        header = next(chunks)  # errors come before this, and so leave an old map whole
         output.write(new_map, table)
         run.write(chain([header], chunks))

@@ -2,12 +2,15 @@
 
 import random
 
+import numpy as np
 import pytest
 
 from parstools.errors import DataError
-from parstools.formats import aliases, fasta, newick, read, tsv
+from parstools.formats import aliases, fasta, matrix_writer, newick, pairs, read, tsv
 from parstools.formats.symbols import SymbolPolicy
+from parstools.model.distances import DistanceMatrix
 from parstools.model.tree import Tree
+from parstools.workers import Workers
 
 from harness import source_of
 
@@ -59,6 +62,25 @@ def test_tables():
     for names in map(names_of, SEEDS):
         rows = [(name, row % 2, row // 2) for row, name in enumerate(names)]
         assert read_names(written(tsv.write(["id", "wings", "legs"], rows))) == names
+
+
+@pytest.mark.parametrize("layout", ["phylip", "lower", "tsv"])
+def test_matrices(layout):
+    values = np.abs(np.subtract.outer([0, 1, 3, 7], [0, 1, 3, 7]))
+    for names in map(names_of, SEEDS):
+        chunks = matrix_writer.write(DistanceMatrix(names, values), layout, Workers())
+        if layout != "tsv" and any("\t" in name or name != name.strip() for name in names):
+            with pytest.raises(DataError, match="cannot hold"):
+                list(chunks)
+            continue
+        found = read.read_distances(written(chunks))
+        assert found.names == names and (found.values == values).all()
+
+
+def test_pairs():
+    for names in map(names_of, SEEDS):
+        rows = [(names[0], name, 2) for name in names[1:]]
+        assert read.read_distances(written(tsv.write(pairs.HEADER, rows))).names == names
 
 
 def test_nexus():
