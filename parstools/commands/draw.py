@@ -119,7 +119,11 @@ def _subject(run: Run, source: Source, threshold: float | None, depth: int | Non
         return inputs.read_scores(source)
     distances = read.read_distances(source)
     if not isinstance(distances, Edges):
-        return Grid.of(distances)
+        from parstools.methods import linkage
+
+        tree = linkage.single(distances, run.workers).tree()
+        order = tree.postorder()  # which makes each cluster a block
+        return Grid.of(distances, tree.labels[order[tree.child_counts[order] == 0]])
     if len(distances) > _MOST_EDGES:
         message = f"over {_MOST_EDGES:,} edges cannot be told apart; run pars-mst --to edges first"
         raise DataError(message, source.name)

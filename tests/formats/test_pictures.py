@@ -60,7 +60,8 @@ def picture(kind, count):
     if kind == "network":
         return network.draw(random_network(count, 1, extra=2), look)
     places = np.random.default_rng(1).integers(0, 2000, count)
-    return heatmap.draw(Grid.of(DistanceMatrix(names, abs(places[:, None] - places))), look)
+    matrix = DistanceMatrix(names, abs(places[:, None] - places))
+    return heatmap.draw(Grid.of(matrix, np.argsort(places)), look)
 
 
 @pytest.mark.parametrize("count", [5, 80])
@@ -121,16 +122,15 @@ def test_severed_branches_part_exactly_the_clusters(threshold):
     ("by", "value"), [("threshold", t) for t in (0, 2, 3.99, 4, 99)] + [("depth", 1), ("depth", 2)]
 )
 def test_the_cut_line_crosses_one_branch_for_each_cluster(by, value):
-    drawn = tree_of("(((a:1,b:1):1,(c:0,d:0):2):inf,(e:0.5,f:0.5):inf);")
+    drawn = tree_of("(((a:1,b:1):1,(c:0,d:0):2):inf,((e:0.5,f:0.5):inf,g:inf):inf);")
     layout = cut_layout(drawn, by, value)
     crossed = (layout.x[drawn.parent[:-1]] < layout.cut_x) & (layout.cut_x < layout.x[:-1])
     assert crossed.sum() == len(set(layout.clusters))
 
 
-def test_heat_maps_keep_clusters_together_and_average_blocks():
+def test_heat_maps_average_the_known_cells_of_a_block():
     values = np.array([[0, 9, 1, 9], [9, 0, NO_COUNT, 2], [1, NO_COUNT, 0, 6], [9, 2, 6, 0]])
-    grid = Grid.of(DistanceMatrix(list("abcd"), values))
-    assert {frozenset(grid.names[:2]), frozenset(grid.names[2:])} == {*map(frozenset, ["ac", "bd"])}
+    grid = Grid.of(DistanceMatrix(list("abcd"), values), np.array([0, 2, 1, 3]))
     assert np.isnan(grid.values).sum() == 2
     assert grid.shares(2, 2)[0, 1] * 9 == pytest.approx(8)
 

@@ -14,13 +14,8 @@ class Grid:
     is_distance: bool  # if not, a score of agreement, which is 1 at best
 
     @classmethod
-    def of(cls, matrix: DistanceMatrix) -> "Grid":
-        """In the order of a single-linkage dendrogram, which makes each cluster a block."""
-        from scipy.cluster.hierarchy import leaves_list, linkage
-        from scipy.spatial.distance import squareform
-
-        pairs = np.nan_to_num(squareform(matrix.values, checks=False))
-        ordered = matrix.take(leaves_list(linkage(pairs))) if len(pairs) else matrix
+    def of(cls, matrix: DistanceMatrix, order: np.ndarray) -> "Grid":
+        ordered = matrix.take(order)
         values = np.where(ordered.values == matrix.undefined, np.nan, ordered.values)
         return cls(ordered.names, values, True)
 

@@ -37,10 +37,11 @@ def draw(network: Network, style: Style) -> Canvas:
     if named:
         for x, y, radius in discs:
             canvas.reserve((x - radius, y - radius, x + radius, y + radius))
-        unlabelled = _label_edges(canvas, ends, edges.lengths)
         unnamed = _label_discs(canvas, discs, labels, widths, ends)
+        unlabelled = _label_edges(canvas, ends, edges.lengths)
         if unnamed or unlabelled:
-            lacking = f"{counted(unnamed, 'name')} and {counted(unlabelled, 'distance')}"
+            counts = {"name": unnamed, "distance": unlabelled}
+            lacking = " and ".join(counted(count, noun) for noun, count in counts.items() if count)
             style.note(f"found no room for {lacking}; --to text lists them all")
     _fill_discs(canvas, discs, network.members, style)
     top = canvas.top

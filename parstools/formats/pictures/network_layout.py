@@ -90,7 +90,7 @@ class Network:
         edge_counts = np.bincount(parts[self.edges.first], minlength=len(parts))
         for nodes in groups:
             if len(nodes) <= min(edge_counts[nodes[0]], _MOST_FOR_STRESS):  # it has a cycle
-                relaxed = self._least_stress(nodes, places) * 3 * radii[nodes].mean()
+                relaxed = self._least_stress(nodes, places) * 4 * radii[nodes].mean()
                 places[nodes] = _spread(relaxed, radii[nodes])
             elif is_large and len(nodes) > 2:
                 places[nodes] = _spread(places[nodes], radii[nodes])

@@ -99,7 +99,7 @@ class TreeLayout:
                 apart = self.x[self.x < joined - 1e-9].max(initial=-1)
                 self.cut_x = max(joined - min(0.008, (joined - apart) / 2), -0.02)
                 if self.unlinked.any():
-                    self.cut_x = max(self.cut_x, self.x[self.unlinked].min() / 2)
+                    self.cut_x = max(self.cut_x, self.x[~self._above_gap()].min() / 2)
         else:
             self.scale = "branch length"
             steps = round_steps(0, deepest, 6)
@@ -116,11 +116,8 @@ class TreeLayout:
             heights = [0.0] * len(lengths)
             for node, parent in enumerate(self.tree.parent[:-1].tolist()):
                 heights[parent] = max(heights[parent], heights[node] + lengths[node])
-            parents = self.tree.parent[self.unlinked]
-            gap = 0.1 * heights[-1] or 1.0
-            lengths[self.unlinked] = (
-                gap + np.take(heights, parents) - np.array(heights)[self.unlinked]
-            )
+            tops = self.unlinked & ~self._above_gap()
+            lengths[tops] = (1.1 * heights[-1] or 1.0) - np.array(heights)[tops]
         return self.tree.depths(lengths)
 
     def _mark_severed(self) -> None:
