@@ -3,6 +3,7 @@
 import csv
 import re
 from itertools import islice
+from weakref import WeakKeyDictionary
 
 from parstools.errors import DataError
 from parstools.formats.source import Source
@@ -39,12 +40,13 @@ _PAIR_HEADERS = (["id1", "id2"], ["sequence_1", "sequence_2"])
 _NUMBER = re.compile(r"[-+]?(?:\d+[.,]?\d*|[.,]\d+)(?:[eE][-+]?\d+)?")
 _ROWS_SEEN, _TITLE_ROWS = 40, 10
 _LONGEST_HEAD = 1 << 26
+_formats: WeakKeyDictionary[Source, str] = WeakKeyDictionary()
 
 
 def format_of(source: Source) -> str:
-    if not source.declared_format:
-        source.declared_format = _from_content(source)
-    return source.declared_format
+    if source not in _formats:
+        _formats[source] = source.declared_format or _from_content(source)
+    return _formats[source]
 
 
 def nexus_has_matrix(source: Source) -> bool:

@@ -27,7 +27,8 @@ _KEYS = (
     *("respectcase", "interleave", "transpose", "labels", "nolabels"),
 )
 _DEFAULTS = {"items": "states", "statesformat": "statespresent", "tokens": "no", "notokens": ""}
-_EQUATE = re.compile(r"\s*(\S)\s*=\s*(\([^)]*\)|\{[^}]*\}|\S)[\s,]*")
+_SYMBOL = re.compile(r"(?![][(){}])[!-~]")
+_EQUATE = re.compile(r"\s*([^][(){}\s])\s*=\s*(\([^)]*\)|\{[^}]*\}|\S)[\s,]*")
 _HIDDEN = re.compile(
     rb"(?i)\n[ \t]*+(format|matrix|eliminate|char(?:state)?labels|options|(?:wt|ex|type)set|"
     rb"ancstates|ctype|exclude|weights|delete)\s++[^=\s]"
@@ -68,9 +69,9 @@ class _Format:
                 self.datatype = value.lower()
                 if not self.datatype.startswith("mixed"):
                     self.kind_of(self.datatype)
-            elif key in ("missing", "gap", "matchchar") and re.fullmatch("[!-~]", value):
+            elif key in ("missing", "gap", "matchchar") and _SYMBOL.fullmatch(value):
                 setattr(self, key, value)
-            elif key == "symbols" and re.fullmatch(r"[!-~\s]*", value, re.ASCII):
+            elif key == "symbols" and re.fullmatch(r"[!-~\s]*", value):
                 self.symbols = expand_ranges("".join(value.split()))
             elif key == "equate" and value.isascii() and not _EQUATE.sub("", value).strip():
                 self.equates.update(_EQUATE.findall(value))

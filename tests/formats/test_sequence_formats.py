@@ -98,7 +98,7 @@ AB = {"a": "ACGT", "b": "ACGA"}
             nexus("datatype=dna", "'it''s; [a]' ACGT\n5'end ACGA"),
             {"it's; [a]": "ACGT", "5'end": "ACGA"},
         ),
-        (nexus("missing=n gap=*", "a 01N*\nb 0n11"), {"a": "01??", "b": "0?11"}),
+        (nexus('missing=n gap=* symbols="0\u00a01"', "a 01N*\nb 0n11"), {"a": "01??", "b": "0?11"}),
         (
             nexus('symbols="0~3" equate="a=(01) B={2 3} c=1"', "a aBc0\nb A{0~2}(0,3)(1&2)"),
             {"a": "{01}{23}10", "b": "{01}{012}{03}{12}"},
@@ -139,6 +139,7 @@ def test_dialects(text, expected):
         ("2 4\na ACGT\nb ACGA\n2 4\na ACGT\nb ACGA\n", ":4: a second data set"),
         ("2 5\nA CG\nT AA\nC GG\nT CC\n", "both as interleaved and as sequential"),
         ("2 5\nisolate_01A ACGT\nisolate_02C ACGT\n", "'isolate_01A' has 4 sites"),
+        (nexus("missing=(", "a 0101\nb 0(01)01"), "MISSING"),
         ("2 4 W\nWEIGHTS 1101\na ACGT\nb ACGA\n", "options 'W'"),
         (nexus("", "a ACGT", "ntax=1000000000 nchar=9"), "would need"),
         (nexus("", "a ACGT\nb ACG"), ":7: 'b' has 3 sites"),
