@@ -6,7 +6,6 @@ import numpy as np
 from cython.cimports.libc.string import memcpy, memset
 from cython.cimports.parstools.kernels.statesets import Matrix, join, weigh
 from cython.cimports.parstools.kernels.types import (
-    Bytes,
     Index,
     IntPtr,
     IntRows,
@@ -155,8 +154,7 @@ class Scorer:
 
         Changes go as near the root as they can (ACCTRAN) if `early`, else as far (DELTRAN).
         Returns the root's plane for each site; the changes, as (node, site, old plane, new plane);
-        for each branch, the sites at which reconstructions differ on either end; and whether
-        any reconstruction puts a change on it.
+        and for each branch, the sites at which reconstructions differ on either end.
         """
         self.select(block, 8 * int(self.matrix.depths[:block].sum()))
         width: Index = self.block.width
@@ -171,9 +169,7 @@ class Scorer:
                 if self.first_child[node] >= 0:
                     total += self.vote(node, cython.address(lower[node, 0]))
         changes_array = np.empty((total + 1, 4), np.int32)
-        changeable_array = np.zeros(self.count, np.uint8)
         changes: IntRows = changes_array
-        changeable: Bytes = changeable_array
         doubts: WordRows = np.zeros((self.count, 8), np.uint64)
         found: IntPtr = cython.address(changes[0, 0])
         marks = cython.declare(Word[16])
@@ -184,7 +180,7 @@ class Scorer:
                 above: WordPtr = cython.address(lower[self.parent[node], 0])
                 chosen: WordPtr = cython.address(lower[self.count + 1, 0])
                 optimal: WordPtr = cython.address(lower[self.count + 2, 0])
-                changeable[node] = descend(
+                descend(
                     self.sets(node),
                     cython.address(lower[self.count if is_leaf else node, 0]),
                     above,
@@ -216,7 +212,6 @@ class Scorer:
             np.asarray(root_planes),
             changes_array[:total],
             np.asarray(doubts),
-            changeable_array.view(bool),
         )
 
 
@@ -258,11 +253,11 @@ def descend(
     width: Index,
     early: cython.bint,
     marks: WordPtr,
-) -> cython.bint:
+) -> cython.void:
     """Give a node its state, and all its optimal states, from its parent's.
 
     The first 8 words of `marks` get the sites that change, the next those where some
-    reconstruction differs. Tells whether any reconstruction has a change here.
+    reconstruction differs.
     """
     stays = cython.declare(Word[8])
     may_change = cython.declare(Word[8])
@@ -286,8 +281,5 @@ def descend(
             marks[8 + lane] |= seen[lane] & optimal[at] | seen[8 + lane] & optimal_above[at]
             seen[lane] |= optimal[at]
             seen[8 + lane] |= optimal_above[at]
-    anywhere: Word = 0
     for lane in range(8):
         marks[lane] = ~stays[lane]
-        anywhere |= may_change[lane]
-    return anywhere != 0

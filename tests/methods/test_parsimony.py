@@ -94,7 +94,6 @@ def test_reconstructions_are_optimal_and_marked_rightly(early):
         assert np.nansum(found.with_lengths().lengths) == Characters(alignment).length(tree)
         ancestors = dict(found.inner_states())
         value = [int(state) for state in alignment.alphabet.states]
-        changeable = np.zeros(len(tree), bool)
         for site, (cells, cost) in enumerate(zip(columns, costs)):
             if all(len(cell) == 4 for cell in cells):
                 assert all(row[site] == -1 for row in ancestors.values())
@@ -112,11 +111,9 @@ def test_reconstructions_are_optimal_and_marked_rightly(early):
                 assert node == tree.root or chosen[node] == own
             assert tuple(chosen) in best
             for node, up in enumerate(tree.parent[:-1]):
-                changeable[node] |= any(other[node] != other[up] for other in best)
                 if node in changes:
                     shared = len({(other[up], other[node]) for other in best}) == 1
                     assert changes[node][4] == shared
-        assert (found.changeable == changeable).all()
 
 
 def test_acctran_reverses_where_deltran_converges():

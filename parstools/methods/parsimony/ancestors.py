@@ -39,9 +39,7 @@ class Reconstruction:
             return scorer.reconstruct(block, early)
 
         blocks = (workers or Workers()).map(reconstruct, range(len(matrix.depths)))
-        root_planes, changes, self._doubts, changeable = zip(*blocks)
-        # Whether any most parsimonious reconstruction has a change above each node.
-        self.changeable: np.ndarray = np.any(changeable, axis=0)
+        root_planes, changes, self._doubts = zip(*blocks)
         self._column_of = np.flatnonzero(patterns.pattern_of >= 0)
         self.nodes, slot, old, new = np.concatenate(changes).T
         self.columns = self._column_of[slots[slot]]

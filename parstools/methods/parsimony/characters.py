@@ -49,7 +49,7 @@ class Characters:
         return self.full.pack(np.ones(len(self.full.depths), np.int64))
 
     @cached_property
-    def _weighted_full_matrix(self) -> Matrix:
+    def weighted_full_matrix(self) -> Matrix:
         return self.full.pack(self.full.merge_weights(self.units(self.full)))[0]
 
     def weights(self, patterns: Patterns) -> np.ndarray:
@@ -120,7 +120,7 @@ class Characters:
                 "as pars-mst and pars-slink write",
                 tree.place,
             )
-        units = self._weighted_full_matrix.total_price(rows[:-1], rows[tree.parent[:-1]])
+        units = self.weighted_full_matrix.total_price(rows[:-1], rows[tree.parent[:-1]])
         return self.to_length(units)
 
 

@@ -1,0 +1,56 @@
+"""The bootstrap (Felsenstein 1985) and the jackknife (Farris et al. 1996)."""
+
+import math
+from collections.abc import Iterator
+from typing import Literal
+
+import numpy as np
+
+from parstools.kernels.statesets import Matrix
+from parstools.kernels.topology import Topology
+from parstools.methods.parsimony import Characters
+from parstools.methods.parsimony.patterns import Patterns
+from parstools.methods.search import strategy
+from parstools.methods.search.problem import FEWEST_LEAVES, Leaves, star
+from parstools.methods.search.settings import derived_seed
+from parstools.model.tree import Tree
+from parstools.workers import Workers
+
+Scheme = Literal["bootstrap", "jackknife"]
+
+
+def replicates(
+    characters: Characters, scheme: Scheme, numbers: range, seed: int, workers: Workers
+) -> Iterator[Tree]:
+    """A search for each replicate, which depends only on the seed and its number.
+
+    The bootstrap draws as many sites as are included, with replacement. The jackknife drops each
+    with probability 1/e. A site keeps its weight. Ties are broken at random, and a branch is
+    collapsed if no most parsimonious reconstruction of the replicate has a change on it.
+    """
+    if len(characters.names) < FEWEST_LEAVES:
+        return (star(characters.names) for _ in numbers)
+    alignment = characters.alignment
+    weights = np.ones(alignment.site_count) if alignment.weights is None else alignment.weights
+    included = np.flatnonzero(weights)
+    leaves = Leaves(characters.weighted_full_matrix, characters.names)
+    units = {each: characters.units(each) for each in (characters.reduced, characters.full)}
+
+    def replicate(number: int) -> Tree:
+        rng = np.random.default_rng([seed, number])
+        if scheme == "bootstrap":
+            drawn = included[rng.integers(len(included), size=len(included))]
+        else:
+            drawn = included[rng.random(len(included)) >= math.exp(-1)]
+        copies = np.bincount(drawn, minlength=alignment.site_count)
+
+        def reweighted(patterns: Patterns) -> Matrix:
+            merged = patterns.merge_weights(units[patterns] * copies[patterns.sites])
+            return leaves.rows_of(patterns.pack(merged)[0])
+
+        links = strategy.quick(reweighted(characters.reduced), derived_seed(seed, number))
+        held = Topology(reweighted(characters.full), 0)
+        held.load(links)
+        return leaves.tree_of(held, collapse=True)
+
+    return workers.track("replicates", workers.map(replicate, numbers), len(numbers))

@@ -1,0 +1,172 @@
+"""A whole search: the shortest trees, then their ties."""
+
+import math
+from collections.abc import Iterator
+
+import numpy as np
+
+from parstools.kernels.moves import Climber
+from parstools.kernels.statesets import Matrix
+from parstools.kernels.topology import Topology
+from parstools.methods.parsimony import Characters
+from parstools.methods.search import exact, strategy
+from parstools.methods.search.problem import FEWEST_LEAVES, Leaves, star
+from parstools.methods.search.settings import Found, Halt, Settings, derived_seed
+from parstools.model.tree import Tree
+from parstools.workers import Workers
+
+# The search for ties may look at this many planes for each tree that it is asked to keep.
+_TIE_EFFORT = 2e7
+
+
+class Search:
+    """`best_so_far` may be called from another thread while `run` is at work."""
+
+    def __init__(self, characters: Characters, settings: Settings, workers: Workers) -> None:
+        self.characters = characters
+        self.settings = settings
+        self.workers = workers
+        self.halt = Halt(settings.seconds)
+        self.leaves = Leaves(characters.matrix, characters.names)
+        self.matrix = self.leaves.rows_of(characters.matrix)
+        self._best: np.ndarray | None = None
+
+    def best_so_far(self) -> Tree | None:
+        return None if self._best is None else self._tree_of(self._best)
+
+    def _tree_of(self, links: np.ndarray) -> Tree:
+        held = Topology(self.matrix, 0)
+        held.load(links)
+        return self.leaves.tree_of(held)
+
+    def _note_best(self, units: int, links: np.ndarray, share: float) -> None:
+        self._best = links
+        length = self.characters.to_length(units + self.characters.fixed_units)
+        self.workers.progress(f"best length {length}", share)
+
+    def run(self) -> Found:
+        characters, settings = self.characters, self.settings
+        if len(characters.names) < FEWEST_LEAVES:
+            only = star(characters.names)
+            return Found([only], characters.length(only), proven=True, more_ties=False)
+        starts = [self.leaves.links_of(tree, characters.rows(tree)) for tree in settings.starts]
+        target = -1
+        if settings.target is not None:
+            target = math.floor(settings.target * characters.scale * (1 + 1e-15))
+            target += characters.tolerance - characters.fixed_units
+        if settings.moves:
+            shortest = self._climb(starts)
+        else:
+            shortest = strategy.explore(
+                self.matrix, settings.seed, starts, target, self.halt, self.workers, self._note_best
+            )
+        trees = self._ties([self._tree_of(links) for links in shortest])
+        timed_out = bool(self.halt)
+        return Found(
+            trees[: settings.keep],
+            characters.length(trees[0]),
+            proven=settings.exact and not timed_out,
+            more_ties=len(trees) > settings.keep,
+            timed_out=timed_out,
+        )
+
+    def _climber(self, matrix: Matrix, seed: int) -> Climber:
+        climber = Climber(matrix, derived_seed(self.settings.seed, seed), self.halt.flag)
+        climber.reroots = self.settings.moves in (None, "tbr")
+        if self.settings.moves == "nni":
+            climber.radius = 1
+        return climber
+
+    def _climb(self, starts: list[np.ndarray]) -> list[np.ndarray]:
+        """From each start, or from one random addition, until no move improves."""
+
+        def climb(task: tuple[int, np.ndarray | None]) -> tuple[int, np.ndarray]:
+            climber = self._climber(self.matrix, task[0])
+            if task[1] is None:
+                grower = Climber(self.matrix, derived_seed(self.settings.seed), self.halt.flag)
+                grower.grow()
+            climber.load(grower.links if task[1] is None else task[1])
+            if self._best is None:
+                self._best = climber.links.copy()
+            climber.climb(True)
+            return climber.length, climber.links
+
+        ends: list[tuple[int, np.ndarray]] = []
+        for end in self.workers.map(climb, enumerate(starts or [None])):
+            ends.append(end)
+            self._note_best(*min(ends, key=lambda end: end[0]), len(ends) / max(len(starts), 1))
+        least = min(length for length, _ in ends)
+        return [links for length, links in ends if length == least]
+
+    def _ties(self, trees: list[Tree]) -> list[Tree]:
+        """One more tree than is to be kept, if there are so many.
+
+        Trees count as distinct once collapsed, unless several binary ones are asked for.
+        """
+        characters, settings = self.characters, self.settings
+        by_collapse = settings.collapse or settings.keep == 1
+        shapes = characters.weighted_full_matrix if settings.collapse else characters.matrix
+        merge = settings.keep == 1 or (settings.collapse and not settings.exact)
+        leaves = Leaves(shapes, characters.names, merge)
+        climber = self._climber(leaves.rows_of(shapes), 0)
+        starts = [leaves.links_of(tree, tree.labels) for tree in trees]
+        room = settings.keep + 1
+        if settings.exact:
+            found = exact.shortest(
+                leaves.rows_of(characters.matrix),
+                climber.matrix if by_collapse else None,
+                starts[0],
+                room,
+                characters.tolerance,
+                self.halt,
+                settings.seconds is not None,
+                self.workers,
+            )
+        else:
+            found = _swap_for_ties(climber, starts, room, by_collapse)
+        result = []
+        for links in found:
+            climber.load(links)
+            result.append(leaves.tree_of(climber, settings.collapse))
+        return result
+
+
+def _swap_for_ties(
+    climber: Climber, starts: list[np.ndarray], room: int, collapse: bool
+) -> list[np.ndarray]:
+    """Swap on each distinct tree in turn. A shorter one, should it turn up, starts this afresh."""
+    by_shape: dict[int, np.ndarray] = {}
+    for links in starts:
+        climber.load(links)
+        by_shape.setdefault(climber.shape(collapse), links)
+    length, seen, trees = climber.length, set(by_shape), list(by_shape.values())[:room]
+    size = climber.leaves * int(climber.matrix.depths.sum())
+    if room == 2:  # only to tell whether there are ties, so nearby moves will do
+        climber.radius = min(climber.radius, 2)
+    for links in trees:
+        if len(trees) >= room:
+            break
+        climber.load(links)
+        patience = int(_TIE_EFFORT * (0.1 if room == 2 else 10) / size) + 20
+        for neighbour in climber.neighbours(collapse, seen, room - len(trees), patience):
+            climber.load(neighbour)
+            if climber.length < length:
+                climber.climb(True)
+                return _swap_for_ties(climber, [climber.links.copy()], room, collapse)
+            trees.append(neighbour)
+    return trees
+
+
+def search(characters: Characters, settings: Settings, workers: Workers) -> Found:
+    return Search(characters, settings, workers).run()
+
+
+def enumerate_trees(characters: Characters) -> Iterator[tuple[int | float, Tree]]:
+    """Every unrooted binary tree, with its length: 135,135 for nine samples."""
+    if len(characters.names) < FEWEST_LEAVES:
+        only = star(characters.names)
+        yield characters.length(only), only
+        return
+    leaves = Leaves(characters.matrix, characters.names, merge=False)
+    for held in exact.every_tree(characters.matrix):
+        yield characters.to_length(held.length + characters.fixed_units), leaves.tree_of(held)

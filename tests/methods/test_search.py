@@ -1,0 +1,174 @@
+import itertools
+from dataclasses import replace
+
+import networkx as nx
+import numpy as np
+import pytest
+
+from parstools.errors import DataError
+from parstools.kernels.moves import Climber
+from parstools.kernels.recombine import Sector, fuse
+from parstools.methods.parsimony import Characters
+from parstools.methods.search import Settings, enumerate_trees, exact, search
+from parstools.methods.search.problem import Leaves
+from parstools.methods.search.settings import Halt
+from parstools.workers import Workers
+
+import oracles
+from harness import alignment_of, newick_of
+from oracles import evolved_rows, random_tree, seeds, splits
+
+WORKERS = Workers(2)
+TREES = {count: oracles.all_trees(count) for count in (4, 5, 6, 7)}
+
+
+def characters_of(rows):
+    return Characters(alignment_of(rows, kind="dna"))
+
+
+def collapsed(tree, rows):
+    """The splits on which some most parsimonious reconstruction has a change."""
+    kept = set()
+    for column in set(zip(*rows)):
+        options = list(oracles.labellings(tree, [oracles.BASES[s] for s in column], "ACGT"))
+        least = min(options)[0]
+        for node, side in enumerate(oracles.split_of_each_node(tree)):
+            up = tree.parent[node]
+            if any(cost == least and chosen[node] != chosen[up] for cost, chosen in options):
+                kept.add(side)
+    return splits(tree) & kept
+
+
+def test_enumeration_gives_every_tree_with_its_length():
+    characters = characters_of(evolved_rows(seeds(1)[0], 6, 20, 0.5))
+    found = {splits(tree): length for length, tree in enumerate_trees(characters)}
+    assert found == {splits(tree): characters.length(tree) for tree in TREES[6]}
+
+
+@pytest.mark.parametrize("part_effort", [1, 1e9])
+def test_exact_gives_just_the_shortest_binary_trees(part_effort, monkeypatch):
+    monkeypatch.setattr(exact, "_PART_EFFORT", part_effort)
+    monkeypatch.setattr(exact, "_MOST_PARTS", 3)
+    for rng in seeds(50):
+        count = rng.randint(4, 7)
+        characters = characters_of(evolved_rows(rng, count, rng.choice([3, 25]), 0.6, 0.25))
+        lengths = [characters.length(tree) for tree in TREES[count]]
+        found = search(characters, Settings(exact=True, keep=1000, moves="nni"), WORKERS)
+        assert (found.length, found.proven, found.more_ties) == (min(lengths), True, False)
+        expected = [splits(tree) for tree, n in zip(TREES[count], lengths) if n == min(lengths)]
+        assert len(found.trees) == len(expected) and set(map(splits, found.trees)) == set(expected)
+        assert search(characters, Settings(exact=True, moves="nni"), WORKERS).length == min(lengths)
+        assert search(characters, Settings(), WORKERS).length == min(lengths)
+
+
+def test_kept_trees_are_the_collapsed_shortest_trees():
+    for rng in seeds(40):
+        count = rng.randint(4, 6)
+        rows = evolved_rows(rng, count, 4, 0.6, 0.08)
+        characters = characters_of(rows)
+        least = min(map(characters.length, TREES[count]))
+        expected = {collapsed(t, rows) for t in TREES[count] if characters.length(t) == least}
+        settings = Settings(exact=True, keep=200, collapse=True)
+        found = search(characters, settings, WORKERS)
+        assert len(found.trees) == len(expected) and set(map(splits, found.trees)) == expected
+        swapped = search(characters, replace(settings, exact=False), WORKERS)
+        assert set(map(splits, swapped.trees)) <= expected
+        assert {characters.length(tree) for tree in found.trees + swapped.trees} == {least}
+
+
+def test_exact_refuses_what_it_cannot_finish():
+    rng = seeds(1)[0]
+    characters = characters_of(["".join(rng.choices("ACGT", k=60)) for _ in range(30)])
+    with pytest.raises(DataError, match="drop --exact"):
+        search(characters, Settings(exact=True), WORKERS)
+
+
+def neighbours(tree, moves):
+    """Every tree one move away, by cutting and joining a graph."""
+    count = len(tree.leaves)
+    ids = [int(tree.label(n)[1:]) if tree.label(n) else count + n for n in range(len(tree))]
+    whole = nx.Graph((ids[node], ids[up]) for node, up in enumerate(tree.parent[:-1]))
+    for ends in whole.edges:
+        graph = whole.copy()
+        graph.remove_edge(*ends)
+        places, homes = [], []
+        for end in ends:
+            homes.append(set(graph[end]))
+            if end >= count:
+                graph.add_edge(*graph[end])
+                graph.remove_node(end)
+                side = nx.node_connected_component(graph, min(homes[-1]))
+            places.append(list(graph.subgraph(side).edges) if end >= count else [()])
+        for chosen in itertools.product(*places):
+            moved = [(set(place), home) for place, home in zip(chosen, homes) if set(place) != home]
+            if (moves != "tbr" and len(moved) > 1) or (
+                moves == "nni" and any(not a & b for a, b in moved)
+            ):
+                continue
+            edges = [edge for edge in graph.edges if set(edge) not in map(set, chosen)]
+            edges += [ends, *((end, v) for end, place in zip(ends, chosen) for v in place)]
+            yield oracles.tree_from_edges(edges, count)
+
+
+@pytest.mark.parametrize("moves", ["nni", "spr", "tbr"])
+def test_a_climb_ends_where_no_neighbour_is_shorter(moves):
+    for rng in seeds(12):
+        count = rng.randint(4, 13)
+        characters = characters_of(evolved_rows(rng, count, 30, 0.9))
+        start = random_tree(rng, count)
+        found = search(characters, Settings(moves=moves, starts=(start,)), WORKERS)
+        assert found.length <= characters.length(start)
+        assert len(splits(found.trees[0])) == count - 3
+        assert min(map(characters.length, neighbours(found.trees[0], moves))) >= found.length
+
+
+def test_every_operation_keeps_the_length_true():
+    for rng in seeds(10):
+        alignment = alignment_of(evolved_rows(rng, 40, rng.choice([30, 1500]), 0.3))
+        alignment.weights = np.array(rng.choices([1, 1, 2, 37], k=alignment.site_count), float)
+        characters = Characters(alignment)
+        leaves = Leaves(characters.matrix, characters.names)
+        one, other = (Climber(leaves.rows_of(characters.matrix), n, Halt().flag) for n in (1, 2))
+
+        def check(climber, characters=characters, leaves=leaves):
+            assert (
+                characters.length(leaves.tree_of(climber))
+                == climber.length + characters.fixed_units
+            )
+
+        for climber in (one, other):
+            climber.grow()
+            check(climber)
+            climber.drift(2, 30, 5)
+            check(climber)
+        before = one.length
+        fuse(one, other.links)
+        check(one)
+        assert one.length <= before
+        sector = Sector(other, other.leaves // 2, np.zeros(other.leaves, np.uint8))
+        inner = Climber(sector.matrix, 3, Halt().flag)
+        inner.load(sector.links)
+        before = inner.length
+        inner.grow()
+        sector.implant(inner.links, before - inner.length)
+        check(other)
+        other.mute(2)
+        other.climb(False)
+        other.mute(0)
+        other.climb(False)
+        check(other)
+
+
+@pytest.mark.parametrize("count", [1, 2, 3, 4, 9])
+def test_identical_and_few_samples(count):
+    characters = characters_of(["ACGT"] * count)
+    for settings in (Settings(), Settings(exact=True), Settings(keep=5, collapse=True)):
+        found = search(characters, settings, WORKERS)
+        assert (found.length, len(found.trees), len(found.trees[0].leaves)) == (0, 1, count)
+    assert not splits(found.trees[0])
+
+
+def test_threads_do_not_change_the_tree():
+    characters = characters_of(evolved_rows(seeds(1)[0], 90, 80, 0.5))
+    found = {newick_of(search(characters, Settings(), Workers(n)).trees[0]) for n in (1, 2, 5)}
+    assert len(found) == 1
