@@ -1,6 +1,9 @@
+import random
+
+import networkx as nx
 import pytest
 
-from harness import failure, output, shell, table
+from harness import failure, fasta_of, output, shell, table
 
 TREE = "((b:1,a:1):2,(c:1,(NA:0.5,007:0.5):0.5):2,f:9);"
 
@@ -79,3 +82,31 @@ def test_a_hundred_thousand_leaves(shape, length):
     assert len(rows) == count
     assert {row["threshold_3"] for row in rows} == {"1"}
     assert len({row["depth_1"] for row in rows}) == (count if shape == "star" else 2)
+
+
+@pytest.mark.parametrize("builder", ["pars-mst", "pars-slink"])
+@pytest.mark.parametrize("limit", [4, 60])
+def test_summaries_from_the_pipeline_name_pairs_at_their_true_distance(builder, limit):
+    rng = random.Random(1)
+    rows = ["A" * 60]
+    for _ in range(39):
+        row = list(rng.choice(rows))
+        for site in rng.sample(range(60), rng.choice([0, 1, 2, 4, 9])):
+            row[site] = rng.choice("CGT")
+        rows.append("".join(row))
+
+    def distance(one, other):
+        return sum(a != b for a, b in zip(rows[int(one[1:])], rows[int(other[1:])]))
+
+    script = f"pars-dist --max {limit} --to pairs | {builder} | pars-cut --threshold 2 --to summary"
+    summaries = table(output(script, fasta_of(rows)))
+    names = [f"s{sample}" for sample in range(len(rows))]
+    near = nx.Graph((a, b) for a in names for b in names if distance(a, b) <= 2)
+    groups = sorted(nx.connected_components(near), key=lambda group: (-len(group), min(group)))
+    for row, group in zip(summaries, groups, strict=True):
+        assert row["size"] == str(len(group))
+        if len(group) > 1:
+            assert row["longest_link"] == str(distance(row["longest_id1"], row["longest_id2"]))
+        gap = min(distance(a, b) for a in group for b in names if b not in group)
+        assert row["nearest_distance"] == (str(gap) if gap <= limit else "NA")
+        assert gap > limit or distance(row["nearest_id1"], row["nearest_id2"]) == gap
