@@ -41,4 +41,4 @@ def robinson_foulds(trees: Iterable[Tree], workers: Workers) -> Distances:
         offsets_of(np.array([len(row) for row in rows])),
         np.concatenate(rows).astype(np.uint64) << np.uint64(32) | _LONE_ONE,
     )
-    return AlignmentDistances(alignment)
+    return AlignmentDistances(alignment, workers=workers)

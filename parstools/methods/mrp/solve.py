@@ -13,5 +13,6 @@ MOST_EXACT = 10
 
 def solve(alignment: Alignment, settings: Settings, workers: Workers) -> Found:
     """Binary trees. Up to MOST_EXACT taxa, by branch and bound, with every tie up to `keep`."""
-    settings = replace(settings, exact=len(alignment) <= MOST_EXACT, collapse=False)
+    if len(alignment) <= MOST_EXACT:
+        settings = replace(settings, exact=True, seconds=None, target=None)
     return search(Characters(alignment, workers), settings, workers)

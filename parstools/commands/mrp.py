@@ -1,0 +1,132 @@
+"""pars-mrp: supertrees from gene trees."""
+
+from typing import Any
+
+import click
+
+from parstools.commands.frame import FILE, Run, command, file_argument
+from parstools.commands.options import Amount, given, seed_option
+from parstools.errors import counted, listing
+from parstools.formats import detect, fasta, newick, read, tsv
+from parstools.kernels.numbers import to_text
+from parstools.methods.mrp.branches import Branch, assess, is_binary
+from parstools.methods.mrp.coding import Coding
+from parstools.methods.mrp.genes import GeneTrees
+from parstools.methods.mrp.supertrees import Best, Supertrees
+from parstools.methods.mrp.support import Support, collapse_weak
+from parstools.methods.search import Settings
+
+_BRANCH_COLUMNS = ["branch", "genes", "share", "q1", "q2", "q3", "length", "flag", "rival"]
+
+
+class _Support(Amount):
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
+        return Support(super().convert(value.removesuffix("%"), param, ctx), value.endswith("%"))
+
+
+def _joined(taxa: list[str]) -> str:
+    """Names between commas, quoted as in Newick if they hold a comma or start with a quote."""
+    return ",".join(
+        "'" + name.replace("'", "''") + "'" if "," in name or name[0] == "'" else name
+        for name in taxa
+    )
+
+
+def _branch_row(branch: Branch) -> list[tsv.Value]:
+    evidence = [branch.genes, branch.share, *(branch.frequencies or [None] * 3), branch.length]
+    return [_joined(branch.taxa), *evidence, branch.flag, _joined(branch.rival or []) or None]
+
+
+def _summary(best: Best) -> str:
+    ties = counted(len(best.trees), "best tree")
+    ties += "; there are more: raise --keep" if best.more_ties else ""
+    return f"score {to_text(best.score)} ({best.standing}), {ties}"
+
+
+def _warn(run: Run, branches: list[Branch], tree: str) -> None:
+    if against := [branch for branch in branches if branch.flag == "contradicted"]:
+        run.note(
+            f"warning: the gene trees' quartets contradict {len(against)} of the {len(branches)} "
+            f"branches of {tree}, such as the one to {listing(against[0].taxa)}; see --to branches"
+        )
+
+
+@command(
+    "pars-mrp",
+    example="pars-mrp genes.nwk | pars-consensus",
+    reads=detect.TREE_FORMATS,
+    writes=["trees", "matrix", "scores", "branches"],
+)
+@file_argument("GENE_TREES")
+@click.option("--rooted", is_flag=True, help="Use the trees' roots, by an all-zero outgroup.")
+@click.option(
+    "--min-support",
+    type=_Support(100),
+    metavar="S",
+    help="First collapse branches with less support, such as 0.7 or 70.",
+)
+@click.option(
+    "--candidates", type=FILE, metavar="TREES", help="Score these trees instead of searching."
+)
+@click.option(
+    "--keep",
+    type=click.IntRange(1),
+    default=100,
+    metavar="N",
+    help="Write up to N equally good trees (default: 100).",
+)
+@click.option("--time", "seconds", type=Amount(), metavar="SECONDS", help="Stop by then.")
+@click.option("--target", type=Amount(), metavar="SCORE", help="Search until this is reached.")
+@seed_option
+def main(
+    run: Run,
+    file: str,
+    to: str,
+    rooted: bool,
+    min_support: Support | None,
+    candidates: str | None,
+    **settings: Any,
+) -> None:
+    """Write the best supertrees of gene trees, by matrix representation with parsimony.
+
+    Gene trees may lack taxa, have polytomies and carry weights, as in [&W 0.25].
+    """
+    if to == "matrix" and candidates is not None:
+        raise click.UsageError("--to matrix scores no tree: drop --candidates")
+    if (to in ("matrix", "scores") or candidates is not None) and given("seconds", "target"):
+        raise click.UsageError("there is no search here to stop: drop --time and --target")
+    trees = list(read.read_trees(run.input(file)))
+    if min_support is not None:
+        trees = collapse_weak(trees, min_support, rooted)
+    genes = GeneTrees(trees, rooted)
+    del trees
+    coding = Coding(genes)
+    if coding.uninformative:
+        run.note(
+            f"no inner branch, and so no character, in {counted(coding.uninformative, 'tree')}"
+        )
+    if to == "matrix":
+        run.write(fasta.write(genes.names, coding.rows()))
+        return
+    supertrees = Supertrees(coding, run.workers)
+    offered = None if candidates is None else read.read_trees(run.side_input(candidates))
+    if to == "scores":
+        scores, ranked = zip(*(supertrees.ranked(offered) if offered else supertrees.all_ranked()))
+        texts = newick.texts(map(genes.shown, ranked))
+        run.write(tsv.write(["score", "tree"], zip(scores, texts)))
+        return
+    if offered:
+        best = supertrees.best_of(offered, settings["keep"])
+    else:
+        best = supertrees.best(Settings(**settings))
+    run.note(_summary(best))
+    first = best.trees[0]
+    described = "the supertree" if len(best.trees) == 1 else "the first supertree"
+    if to == "branches":
+        if len(best.trees) > 1:
+            run.note(f"the table describes {described}")
+        run.write(tsv.write(_BRANCH_COLUMNS, map(_branch_row, assess(genes, first, run.workers))))
+        return
+    if not run.quiet and is_binary(first):
+        _warn(run, assess(genes, first, run.workers), described)
+    run.write(newick.write(map(genes.shown, best.trees)))
