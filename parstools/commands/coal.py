@@ -11,9 +11,9 @@ from parstools.methods.coalescent.species import SpeciesTree
 
 @command(
     "pars-coal",
-    example="echo '((((a,b):0.05,c):0.02,d):2,e);' | pars-coal",
+    example="echo '((((a,b):0.05,c):0.02,d):2,e);' | pars-coal --to verdict",
     reads=detect.TREE_FORMATS,
-    writes=["trees", "formulas"],
+    writes=["trees", "formulas", "verdict"],
 )
 @file_argument("SPECIES_TREE")
 @click.option("--rooted", is_flag=True, help="Keep the gene trees' roots.")
@@ -27,7 +27,8 @@ from parstools.methods.coalescent.species import SpeciesTree
 def main(run: Run, file: str, rooted: bool, sample: int | None, seed: int, to: str) -> None:
     """Write every gene tree of a rooted species tree, with its exact probability.
 
-    Branch lengths are in coalescent units.
+    Branch lengths are in coalescent units; with --to formulas they may be names such as T1.
+    --to verdict says whether MRP, given unlimited gene trees, returns the species tree.
     """
     if sample and to != "trees":
         raise click.UsageError(f"--to {to} is exact, and takes no --sample: drop one of them")
@@ -43,5 +44,20 @@ def main(run: Run, file: str, rooted: bool, sample: int | None, seed: int, to: s
         found = formulas(species, rooted, run.workers)
         rows = ([*newick.texts([row.tree]), *row[1:]] for row in found)
         run.write(tsv.write(Formulas._fields, rows))
+    elif to == "verdict":
+        _write_verdict(run, species, rooted, seed)
     else:
         run.write(newick.write(topologies.distribution(species, rooted)))
+
+
+def _write_verdict(run: Run, species: SpeciesTree, rooted: bool, seed: int) -> None:
+    from parstools.methods.coalescent.verdict import verdict
+
+    found = verdict(species, rooted, seed, run.workers)
+    row: list[tsv.Value] = ["yes" if found.consistent else "no", found.true_score, found.best_score]
+    row += newick.texts([found.best_tree])
+    run.write(tsv.write(["consistent", "true_score", "best_score", "best_tree"], [row]))
+    if found.tied:
+        run.note("a rival ties with the species tree, so no number of genes would single it out")
+    if found.searched:
+        run.note("rival trees were searched, not enumerated, so a better one may exist")

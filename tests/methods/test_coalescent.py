@@ -14,6 +14,8 @@ from scipy.stats import chisquare, ks_2samp
 from parstools.methods.coalescent import lineages, sample, topologies
 from parstools.methods.coalescent.clades import split_probabilities
 from parstools.methods.coalescent.species import SpeciesTree
+from parstools.methods.coalescent.verdict import verdict
+from parstools.workers import Workers
 
 from harness import tree_of
 
@@ -222,3 +224,21 @@ def test_a_ladder_of_any_depth_is_sampled():
     (tree,) = drawn_trees(SpeciesTree.of(tree_of(ladder)), 1, rooted=True)
     assert len(tree.leaves) == count + 1 and set(tree.child_counts) == {0, 2}
     assert (tree.parent[:-1] > np.arange(len(tree) - 1)).all()
+
+
+def test_verdicts_follow_the_inequality_of_the_caterpillar():
+    rng = random.Random(1)
+    answers = []
+    for _ in range(100):
+        t1, t2, t3 = rng.expovariate(2), rng.uniform(0, 0.07), rng.expovariate(2)
+        x, y, z = np.exp([-t1, -t2, -t3])
+        species = SpeciesTree.of(tree_of(f"((((a,b):{t1},c):{t2},d):{t3},e);"))
+        answers.append(verdict(species, False, 1, Workers()).consistent)
+        assert answers[-1] != (18 * (1 - y) < x * y * (3 - 2 * y**2 - y**2 * z**6))
+    assert 20 < sum(answers) < 80
+
+
+def test_six_taxa_fail_beyond_the_cut_off_for_five():
+    species = SpeciesTree.of(tree_of("(((((a,b):0.08,c):0.08,d):0.08,e):0.08,f);"))
+    found = verdict(species, False, 1, Workers())
+    assert (found.true_score, found.best_score) == pytest.approx((5.66888, 5.65342), abs=1e-5)
