@@ -70,7 +70,7 @@ def extensions() -> list[Extension]:
     translated = cythonize(
         [Extension(f"parstools.kernels.{path.stem}", [str(path)]) for path in sources]
         + [Extension(shared, [str(KERNELS / "memoryviews.c")])],
-        build_dir="build/checked" if CHECKED else "build/c",
+        build_dir="build/c",
         compiler_directives=DIRECTIVES,
         shared_utility_qualified_name=shared,
         nthreads=CORES,

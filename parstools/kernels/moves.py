@@ -6,6 +6,7 @@ exact sets of each branch that it meets; and a reconnection is priced from two s
 
 import cython
 from cython.cimports.libc.math import log
+from cython.cimports.libc.string import memset
 from cython.cimports.parstools.kernels.statesets import Matrix, advance, first_within, join, price
 from cython.cimports.parstools.kernels.topology import Topology
 from cython.cimports.parstools.kernels.types import (
@@ -42,8 +43,8 @@ class Climber(Topology):
     radius = cython.declare(Index, visibility="public")
     slack = cython.declare(Long, visibility="public")
     reroots = cython.declare(cython.bint, visibility="public")
-    steps = cython.declare(Long, visibility="readonly")  # branches walked
-    pairs = cython.declare(Long, visibility="readonly")  # TBR candidates priced
+    work = cython.declare(Long, visibility="public")  # in units of about a nanosecond
+    candidates = cython.declare(Long, visibility="readonly")
     halt: Longs
     cuts: IntPtr
     # The branches that the walks from one cut have reached. Each side's first is the cut itself.
@@ -65,6 +66,10 @@ class Climber(Topology):
         self.distance = self.new_ints(self.slots)
         self.cost = cython.cast(LongPtr, self.new_ints(2 * self.slots))
         self.sets = cython.cast(cython.pointer[WordPtr], self.new_ints(2 * self.slots))
+
+    def restart(self, seed: Word) -> None:
+        self.state = seed
+        self.work = 0
 
     @cython.cfunc
     @cython.nogil
@@ -95,7 +100,8 @@ class Climber(Topology):
             self.sets[self.found] = out + self.layout.width
             self.found += cost <= limit
             ahead, beside = beside, ahead
-        self.steps += 2
+        self.candidates += 2
+        self.work += 12 + self.layout.width // 4
 
     @cython.cfunc
     @cython.nogil
@@ -148,6 +154,7 @@ class Climber(Topology):
             self.lift(other)
             self.plant(other, far)
         self.settle()
+        self.work += 200 + 3 * self.layout.width
 
     @cython.cfunc
     @cython.nogil
@@ -173,7 +180,8 @@ class Climber(Topology):
                 near, far = index if index < self.middle else 0, max(index, self.middle)
         for index in range(1, self.middle if self.reroots else 0):
             host: Index = self.middle
-            self.pairs += self.found - host - 1
+            self.candidates += self.found - host - 1
+            self.work += 3 * (self.found - host - 1)
             while True:
                 guest: WordPtr = self.sets[index]
                 host = first_within(layout, guest, self.sets, host + 1, self.found, best + reach)
@@ -255,6 +263,7 @@ class Climber(Topology):
                 self.plant(slot, start)
                 self.settle()
                 self.length += best
+            memset(self.touched, True, self.slots)
 
     def neighbours(self, collapse: cython.bint, seen: set, room: Index, patience: Long) -> list:
         """The links of up to `room` trees one move away that are no longer and not in `seen`,

@@ -77,8 +77,8 @@ class Topology:
         view: WordRows = self.arrays[len(self.arrays) - 1]
         return cython.address(view[0, 0])
 
-    def reseed(self, seed: Word) -> None:
-        self.state = seed
+    def draw(self) -> int:
+        return self.random()
 
     @cython.cfunc
     @cython.nogil

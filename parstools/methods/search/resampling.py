@@ -6,17 +6,19 @@ from typing import Literal
 
 import numpy as np
 
+from parstools.kernels.moves import Climber
 from parstools.kernels.statesets import Matrix
 from parstools.kernels.topology import Topology
 from parstools.methods.parsimony import Characters
 from parstools.methods.parsimony.patterns import Patterns
-from parstools.methods.search import strategy
+from parstools.methods.search import tactics
 from parstools.methods.search.problem import FEWEST_LEAVES, Leaves, star
-from parstools.methods.search.settings import derived_seed
+from parstools.methods.search.settings import Halt, derived_seed
 from parstools.model.tree import Tree
 from parstools.workers import Workers
 
 Scheme = Literal["bootstrap", "jackknife"]
+_SWEEPS = 20
 
 
 def replicates(
@@ -35,6 +37,10 @@ def replicates(
     included = np.flatnonzero(weights)
     leaves = Leaves(characters.weighted_full_matrix, characters.names)
     units = {each: characters.units(each) for each in (characters.reduced, characters.full)}
+    never = Halt().flag
+    pilot = Climber(leaves.rows_of(characters.matrix), derived_seed(seed), never)
+    pilot.grow()
+    climate = tactics.measure_climate(pilot)
 
     def replicate(number: int) -> Tree:
         rng = np.random.default_rng([seed, number])
@@ -48,9 +54,11 @@ def replicates(
             merged = patterns.merge_weights(units[patterns] * copies[patterns.sites])
             return leaves.rows_of(patterns.pack(merged)[0])
 
-        links = strategy.quick(reweighted(characters.reduced), derived_seed(seed, number))
+        climber = Climber(reweighted(characters.reduced), derived_seed(seed, number), never)
+        tactics.add_randomly(climber, climate)
+        tactics.drift(climber, climate, _SWEEPS, warmth=1.2)
         held = Topology(reweighted(characters.full), 0)
-        held.load(links)
+        held.load(climber.links)
         return leaves.tree_of(held, collapse=True)
 
     return workers.track("replicates", workers.map(replicate, numbers), len(numbers))

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 
@@ -50,16 +51,17 @@ class Search:
             only = star(characters.names)
             return Found([only], characters.length(only), proven=True, more_ties=False)
         starts = [self.leaves.links_of(tree, characters.rows(tree)) for tree in settings.starts]
-        target = -1
+        target = None
         if settings.target is not None:
             target = math.floor(settings.target * characters.scale * (1 + 1e-15))
             target += characters.tolerance - characters.fixed_units
         if settings.moves:
             shortest = self._climb(starts)
         else:
-            shortest = strategy.explore(
-                self.matrix, settings.seed, starts, target, self.halt, self.workers, self._note_best
-            )
+            explorer = strategy.Explorer(self.matrix, settings.seed, self.halt, self.workers)
+            if not starts and strategy.is_huge(self.matrix):
+                starts = [self._spanning_start()]
+            shortest = explorer.run(starts, target, self._note_best)
         trees = self._ties([self._tree_of(links) for links in shortest])
         timed_out = bool(self.halt)
         return Found(
@@ -69,6 +71,15 @@ class Search:
             more_ties=len(trees) > settings.keep,
             timed_out=timed_out,
         )
+
+    def _spanning_start(self) -> np.ndarray:
+        from parstools.methods import spanning
+        from parstools.methods.distances import AlignmentDistances
+
+        plain = replace(self.characters.alignment, weights=None, ordered=None)
+        distances = AlignmentDistances(plain, workers=self.workers)
+        tree = spanning.cladogram(spanning.minimum_spanning_tree(distances, self.workers))
+        return self.leaves.links_of(tree, tree.labels)
 
     def _climber(self, matrix: Matrix, seed: int) -> Climber:
         climber = Climber(matrix, derived_seed(self.settings.seed, seed), self.halt.flag)

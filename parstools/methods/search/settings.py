@@ -1,6 +1,8 @@
 """What a search is asked for, what it finds, and when it must stop."""
 
 import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Literal
 
@@ -37,16 +39,27 @@ class Halt:
 
     def __init__(self, seconds: float | None = None) -> None:
         self.flag = np.zeros(1, np.int64)
+        self._is_set = False
         if seconds is not None:
             timer = threading.Timer(min(seconds, threading.TIMEOUT_MAX), self.set)
             timer.daemon = True
             timer.start()
 
     def set(self) -> None:
+        self._is_set = True
         self.flag[0] = 1
 
     def __bool__(self) -> bool:
-        return bool(self.flag[0])
+        return self._is_set
+
+    @contextmanager
+    def briefly(self) -> Iterator[None]:
+        """Raise the flag just to call off work that is no longer needed."""
+        self.flag[0] = 1
+        yield
+        self.flag[0] = 0
+        if self._is_set:
+            self.flag[0] = 1
 
 
 def derived_seed(*numbers: int) -> int:

@@ -1,0 +1,1 @@
+"""Whole-process timings beside the peers: python -m benchmarks [PATTERN] [--write]"""

@@ -1,0 +1,33 @@
+# From a character matrix to a rooted consensus tree with support values.
+#   make MATRIX=matrix.nex OUTGROUP=outgroup
+MATRIX ?= matrix.nex
+OUTGROUP ?= outgroup
+REPLICATES ?= 1000
+# Assumptions beyond those in the file, such as: --ordered 1-12 --exclude 40
+OPTIONS ?=
+
+SHELL := bash
+.SHELLFLAGS := -e -o pipefail -c
+.DELETE_ON_ERROR:
+
+all: supported.svg fit.tsv
+
+shortest.nwk: $(MATRIX)
+	pars-search $(OPTIONS) --keep 1000 --outgroup '$(OUTGROUP)' $< -o $@
+
+replicates.nwk: $(MATRIX)
+	pars-search $(OPTIONS) --bootstrap $(REPLICATES) $< -o $@
+
+strict.nwk: shortest.nwk
+	pars-consensus --outgroup '$(OUTGROUP)' $< -o $@
+
+supported.nwk: replicates.nwk strict.nwk
+	pars-consensus --onto strict.nwk $< -o $@
+
+supported.svg: supported.nwk
+	pars-draw $< -o $@
+
+fit.tsv: shortest.nwk
+	pars-fitch $(OPTIONS) -a $(MATRIX) --to stats $< -o $@
+
+.PHONY: all
