@@ -2,11 +2,12 @@
 
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
+from functools import partial
 from itertools import chain, islice
 from typing import TYPE_CHECKING, TypeVar
 
 if TYPE_CHECKING:
-    from concurrent.futures import Future, ThreadPoolExecutor
+    from concurrent.futures import ThreadPoolExecutor
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -22,12 +23,15 @@ class Workers:
         self.progress = progress
         self._pool: ThreadPoolExecutor | None = None
 
-    def submit(self, work: Callable[..., Result], *arguments: object) -> "Future[Result]":
+    def start(self, work: Callable[..., Result], *arguments: object) -> Callable[[], Result]:
+        """Begin work in the background, or with one thread put it off. The result gives its value."""
+        if self.threads == 1:
+            return partial(work, *arguments)
         if self._pool is None:
             from concurrent.futures import ThreadPoolExecutor
 
             self._pool = ThreadPoolExecutor(self.threads)
-        return self._pool.submit(work, *arguments)
+        return self._pool.submit(work, *arguments).result
 
     def map(self, work: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
         """Results in order, computed only a little ahead. `work` must not use the pool itself."""
@@ -36,13 +40,13 @@ class Workers:
         if len(first) < 2:
             yield from map(work, chain(first, items))
             return
-        pending: deque[Future[Result]] = deque()
+        pending: deque[Callable[[], Result]] = deque()
         for item in chain(first, items):
-            pending.append(self.submit(work, item))
+            pending.append(self.start(work, item))
             if len(pending) > 2 * self.threads:
-                yield pending.popleft().result()
+                yield pending.popleft()()
         while pending:
-            yield pending.popleft().result()
+            yield pending.popleft()()
 
     def each(self, work: Callable[[Item], object], items: Iterable[Item]) -> None:
         deque(self.map(work, items), maxlen=0)

@@ -61,10 +61,7 @@ def nexus_has_matrix(source: Source) -> bool:
 
 
 def _look_further(source: Source) -> bool:
-    """Lengthen the source's head, if there is more to see."""
-    more = next(source._rest, b"") if len(source.head) < _LONGEST_HEAD else b""
-    source.head += more
-    return bool(more)
+    return len(source.head) < _LONGEST_HEAD and source.extend_head()
 
 
 def _from_content(source: Source) -> str:

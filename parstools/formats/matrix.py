@@ -44,7 +44,7 @@ def _check_size(source: Source, count: int) -> None:
     if not count:
         raise DataError("the matrix has no samples", source.name)
     way_on = "give the alignment, or a list of pairs"
-    require_memory(4.0 * count**2, f"a matrix of {count:,} samples", way_on, source.name)
+    require_memory(8.0 * count**2, f"a matrix of {count:,} samples", way_on, source.name)
 
 
 def _number(word: bytes) -> float | None:
@@ -68,6 +68,8 @@ def _odd_line(line: bytes, delimiter: bytes) -> _Line:
 
 def _lines(source: Source, delimiter: bytes) -> Iterator[_Line]:
     def parse(piece: bytes) -> list[_Line]:
+        if not piece[:3].isalnum():  # the kernel looks three bytes back from the first number
+            piece = b"\n\n\n" + piece
         parsed = kernel.read_lines(piece, delimiter[0], True)
         if parsed is None:
             piece = _WRAP.sub(b"", piece) if delimiter == b" " else piece
@@ -84,6 +86,20 @@ def _lines(source: Source, delimiter: bytes) -> Iterator[_Line]:
         return lines
 
     return chain.from_iterable(source.workers.map(parse, source.pieces(b"\n")))
+
+
+def _stored(lines: Iterator[_Line], count: int) -> list[_Line]:
+    """Move the numbers into one square array as they arrive, which `_assemble` then reuses."""
+    stored = []
+    for at, line in enumerate(lines):
+        if at == 0:
+            square = np.zeros((count, count), line.values.dtype)
+        if at < count >= len(line.values) and line.values.dtype == square.dtype:
+            row = square[at, : len(line.values)]
+            row[:] = line.values
+            line = _Line(line.start, line.name, row)
+        stored.append(line)
+    return stored
 
 
 def _unwrapped(lines: list[_Line], count: int) -> list[_Line]:
@@ -135,7 +151,7 @@ def _shapes(count: int) -> dict[str, np.ndarray]:
 
 def _fit(source: Source, lines: list[_Line]) -> tuple[list[str], list[np.ndarray], str]:
     """Choose the first shape that all rows fit, or report on the one that most do."""
-    misfits = []
+    misfits: list[tuple[int, int, _Line, int]] = []
     for shape, sizes in _shapes(len(lines)).items():
         rows = [
             _with_size(line, size, shape == "square") for line, size in zip(lines, sizes.tolist())
@@ -166,7 +182,7 @@ def _check_row_count(source: Source, found: int, count: int) -> None:
 
 
 def _phylip_rows(source: Source, count: int) -> tuple[list[str], list[np.ndarray], str]:
-    lines = _unwrapped(list(_lines(source, b" ")), count)
+    lines = _unwrapped(_stored(_lines(source, b" "), count), count)
     _check_row_count(source, len(lines), count)
     return _fit(source, lines)
 
@@ -181,7 +197,7 @@ def _labelled_rows(source: Source) -> tuple[list[str], list[np.ndarray], str]:
         return _sheet_rows(source)
     _check_size(source, len(columns))
     source.head = source.head[len(header) + 1 :]
-    lines = list(_lines(source, delimiter))
+    lines = _stored(_lines(source, delimiter), len(columns))
     _check_row_count(source, len(lines), len(columns))
     names, rows, shape = _fit(source, lines)
     names = [tsv.uncell(name) for name in names]
@@ -229,7 +245,9 @@ def _assemble(source: Source, names: list[str], rows: list[np.ndarray], shape: s
     dtype = np.dtype(np.uint16 if all(row.dtype == np.uint16 for row in rows) else float)
     what = f"a matrix of {count:,} samples"
     require_memory(count**2 * dtype.itemsize, what, "give the alignment", source.name)
-    values = np.zeros((count, count), dtype)
+    values = rows[-1].base
+    if values is None or (values.shape, values.dtype) != ((count, count), dtype) or "upper" in shape:
+        values = np.zeros((count, count), dtype)
 
     def refuse(row: int, column: int, problem: str) -> DataError:
         return DataError(f"'{names[row]}' to '{names[column]}' {problem}", source.name)
@@ -245,6 +263,7 @@ def _assemble(source: Source, names: list[str], rows: list[np.ndarray], shape: s
             values[first:, at] = row
         else:
             values[at, : len(row)] = row
+            values[at, len(row) : at + 1] = 0
         if values[at, at]:
             raise refuse(at, at, f"is {to_text(values[at, at])}, not 0; these must be distances")
     checks = spans(0, count, 256)
@@ -253,5 +272,5 @@ def _assemble(source: Source, names: list[str], rows: list[np.ndarray], shape: s
     ):
         if pair:
             there, back = to_text(values[pair]), to_text(values[pair[::-1]])
-            raise refuse(*pair, f"is {there}, but the reverse is {back}; make the matrix symmetric")
+            raise refuse(pair[0], pair[1], f"is {there}, but the reverse is {back}; make the matrix symmetric")
     return values

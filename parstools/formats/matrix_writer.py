@@ -15,6 +15,8 @@ Part = tuple[int, int] | None
 
 
 def _phylip_name(name: str) -> str:
+    if name.isascii() and name.isprintable() and " " not in name:
+        return name.ljust(10)
     if re.search(r"[\x00-\x1f]|^\s|\s$", name):
         raise DataError(f"a PHYLIP matrix cannot hold the name {name!r}; use --to tsv")
     # A tab shows where a name ends that could be taken for a name and a distance.

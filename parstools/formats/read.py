@@ -48,7 +48,7 @@ def read_alignments(sources: Sequence[Source], policy: SymbolPolicy) -> tuple[Al
 
     from parstools.formats.sequences import SequenceBuilder
 
-    builder = SequenceBuilder(policy)
+    builder = SequenceBuilder(policy, sources[0].workers)
     sizes: list[int] = []
     for source, module in zip(sources, modules):
         builder.start_file(source.name)

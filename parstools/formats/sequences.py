@@ -1,8 +1,8 @@
 """The one encoder of sequences: every sequence format feeds its rows to a SequenceBuilder."""
 
 import re
-from collections import Counter
-from collections.abc import Sequence
+from collections import Counter, deque
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -15,6 +15,7 @@ from parstools.kernels import runs as kernel
 from parstools.model.alignment import MOST_SAMPLES, MOST_SITES, Alignment, offsets_of
 from parstools.model.alphabet import Alphabet, Kind
 from parstools.model.names import check_names
+from parstools.workers import Workers
 
 _BLANKS = b" \t\n\v\f"
 _SET = re.compile(rb"\{[^{}]*\}|\[[^\[\]]*\]|\([^()]*\)")
@@ -57,7 +58,8 @@ class SequenceBuilder:
     A format that declares its data sets the public attributes, which `start_file` clears.
     """
 
-    def __init__(self, policy: SymbolPolicy) -> None:
+    def __init__(self, policy: SymbolPolicy, workers: Workers) -> None:
+        self.workers = workers
         self.policy = policy
         self.names: list[str] = []
         self._lines: list[int] = []
@@ -69,6 +71,7 @@ class SequenceBuilder:
         self._held: list[np.ndarray] = []
         self._reference: np.ndarray | None = None
         self._encoded: list[tuple[np.ndarray, np.ndarray]] = []
+        self._encoding: deque[Callable[[], tuple[np.ndarray, np.ndarray]]] = deque()
 
     def start_file(self, name: str) -> None:
         if self._files:
@@ -217,13 +220,20 @@ class SequenceBuilder:
         if self._reference is None:
             voters = np.concatenate([block[: 2 * _VOTERS] for block in self._held])
             self._reference = kernel.vote(voters, _ABSTAINS)
-        self._encoded += [kernel.encode(block, self._reference) for block in self._held]
+        for block in self._held:
+            if self._encoded:
+                self._encoding.append(self.workers.start(kernel.encode, block, self._reference))
+            else:  # a small input starts no thread
+                self._encoded.append(kernel.encode(block, self._reference))
+        while len(self._encoding) > 2 * self.workers.threads - 2:
+            self._encoded.append(self._encoding.popleft()())
         self._held = []
         return self._reference
 
     def finish(self) -> Alignment:
         self._end_file()
         reference = self._encode_held().astype(np.uint16)
+        self._encoded += [finish() for finish in self._encoding]
         counts, runs = map(np.concatenate, zip(*self._encoded))
         self._encoded = []
         alignment = Alignment(

@@ -49,6 +49,12 @@ class Source:
         if b"\0" in self.head[:4096]:
             raise DataError("is not UTF-8 text; save it as plain text in UTF-8", self.name)
 
+    def extend_head(self) -> bool:
+        """Show more of the start, if there is more."""
+        more = next(self._rest, b"")
+        self.head += more
+        return bool(more)
+
     def place(self, line: int) -> str:
         return f"{self.name}:{line}"
 
@@ -68,14 +74,14 @@ class Source:
             raise DataError(message, self.name) from None
 
     def chunks(self) -> Iterator[bytes]:
-        if self.workers.threads == 1 or len(self.head) < CHUNK // 2:
+        if len(self.head) < CHUNK // 2:
             yield from chain([self.head], self._rest)
             return
         chunk: bytes | None = self.head
         while chunk is not None:
-            ahead = self.workers.submit(next, self._rest, None)
+            ahead = self.workers.start(next, self._rest, None)
             yield chunk
-            chunk = ahead.result()
+            chunk = ahead()
 
     def pieces(self, boundary: bytes) -> Iterator[bytes]:
         """Chunks cut just after the first byte of `boundary`, so that no record is split."""

@@ -16,7 +16,7 @@ from parstools.formats.symbols import DNA, SymbolPolicy
 from parstools.kernels import sheets as kernel
 from parstools.model.alignment import Alignment, offsets_of
 from parstools.model.alphabet import MOST_CODES, Alphabet, Kind
-from parstools.workers import spans
+from parstools.workers import Workers, spans
 
 # Columns of a profile table that are no locus.
 _NOT_LOCI = frozenset(["st", "cgst", "clonal_complex", "notes"])
@@ -136,7 +136,7 @@ def _encode_symbols(table: _Table, policy: SymbolPolicy) -> Alignment:
     from parstools.formats.rows import site_count
     from parstools.formats.sequences import SequenceBuilder
 
-    builder = SequenceBuilder(policy)
+    builder = SequenceBuilder(policy, Workers())
     symbols = []
     for word in map(str.strip, table.words):
         symbol = "?" if word in MISSING else f"{{{word[::2]}}}" if word[1:2] == "/" else word

@@ -3,8 +3,9 @@
 
 import cython
 import numpy as np
-from cython.cimports.libc.string import memchr, memcpy
+from cython.cimports.libc.string import memcpy
 from cython.cimports.parstools.kernels.numbers import NUMBER_WIDTH, read_number, write_number
+from cython.cimports.parstools.kernels.scan import find, occurrences
 from cython.cimports.parstools.kernels.types import (
     Byte,
     BytePtr,
@@ -115,23 +116,14 @@ def write_pairs(
 @cython.cfunc
 @cython.nogil
 @cython.exceptval(check=False)
-@cython.inline
-def find(text: TextPtr, byte: cython.int, start: Index, stop: Index) -> Index:
-    found: TextPtr = cython.cast(TextPtr, memchr(text + start, byte, stop - start))
-    return found - text if found else stop
-
-
-@cython.cfunc
-@cython.nogil
-@cython.exceptval(check=False)
 def read_counts(text: TextPtr, size: Index, separator: Byte, out: cython.pointer[Code]) -> Index:
     """Read numbers of up to four digits, each after `separator`; text[-3:size + 1] is readable.
 
     Every position gets the value of the digits that end there, which vectorises; then those at
     the ends of numbers are kept. Returns their count, or -1 for any other text.
     """
-    values = cython.declare(Code[1024])
-    ends = cython.declare(Byte[1024])
+    values = cython.declare(Code[1026])  # zero, but for the ends of numbers, which have bit 15
+    merged = cython.declare(Code[513])
     count: Index = 0
     odd: Byte = 0
     for start in range(0, size, 1024):
@@ -150,15 +142,19 @@ def read_counts(text: TextPtr, size: Index, separator: Byte, out: cython.pointer
             odd |= four & goes_on | (one ^ 1) & (
                 (part[at] != separator) | (goes_on ^ 1) & (separator != ord(" "))
             )
-            ends[at] = one & (goes_on ^ 1)
             low: Byte = units + (tens & -two) * 10
             high: Byte = (hundreds & -three) + (thousands & -four) * 10
-            values[at] = low + 100 * cython.cast(Code, high)
+            ends: Code = one & (goes_on ^ 1)
+            values[at] = (low + 100 * cython.cast(Code, high) + 0x8000) & -ends
         if odd:
             return -1
-        for at in range(length):
-            out[count] = values[at]
-            count += ends[at]
+        values[length] = 0
+        for at in range((length + 1) // 2):  # no two numbers end side by side
+            merged[at] = values[2 * at] | values[2 * at + 1]
+        for at in range((length + 1) // 2):
+            value: Code = merged[at]
+            out[count] = value & 0x7FFF
+            count += value >> 15
     return count
 
 
@@ -193,18 +189,13 @@ def read_lines(view: Text, delimiter: Byte, as_counts: cython.bint) -> tuple:
     """
     size: Index = view.shape[0]
     text: TextPtr = cython.address(view[0])
-    most: Index = 1
-    at: Index
-    with cython.nogil:
-        for at in range(size):
-            most += text[at] == ord("\n")
-    lines: LongRows = np.empty((most, 4), np.int64)
+    lines: LongRows = np.empty((occurrences(text, ord("\n"), size) + 1, 4), np.int64)
     counts: Codes = np.empty(size // 2 + 2 if as_counts else 1, np.uint16)
     reals: Reals = np.empty(1 if as_counts else size // 2 + 2)
     line: Index = 0
     total: Index = 0
     found: Index = 0
-    at = 0
+    at: Index = 0
     with cython.nogil:
         while at < size and not (as_counts and found < 0):
             end: Index = find(text, ord("\n"), at, size)
@@ -265,14 +256,11 @@ def read_pairs(view: Text, delimiter: Byte) -> tuple:
     (the distance's is -1 if it has no such form); and the distances."""
     size: Index = view.shape[0]
     text: TextPtr = cython.address(view[0])
-    most: Index = 1
-    at: Index
-    for at in range(size):
-        most += text[at] == ord("\n")
+    most: Index = occurrences(text, ord("\n"), size) + 1
     marks: LongRows = np.empty((most, 5), np.int64)
     values: Reals = np.zeros(most)
     line: Index = 0
-    at = 0
+    at: Index = 0
     with cython.nogil:
         while at < size:
             marks[line, 0] = at

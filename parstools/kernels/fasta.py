@@ -2,17 +2,9 @@
 
 import cython
 import numpy as np
-from cython.cimports.libc.string import memchr, memcpy
+from cython.cimports.libc.string import memcpy
+from cython.cimports.parstools.kernels.scan import find, occurrences
 from cython.cimports.parstools.kernels.types import BytePtr, Bytes, Index, LongRows, Text, TextPtr
-
-
-@cython.cfunc
-@cython.nogil
-@cython.exceptval(check=False)
-@cython.inline
-def find(text: TextPtr, byte: cython.int, start: Index, stop: Index) -> Index:
-    found: TextPtr = cython.cast(TextPtr, memchr(text + start, byte, stop - start))
-    return found - text if found else stop
 
 
 def split(view: Text) -> tuple:
@@ -20,12 +12,7 @@ def split(view: Text) -> tuple:
     the span of its name, its line, and where its symbols start."""
     size: Index = view.shape[0]
     text: TextPtr = cython.address(view[0])
-    most: Index = 0
-    with cython.nogil:
-        at: Index = find(text, ord(">"), 0, size)
-        while at < size:
-            most += 1
-            at = find(text, ord(">"), at + 1, size)
+    most: Index = occurrences(text, ord(">"), size)
     symbols_array = np.empty(size + 1, np.uint8)
     records_array = np.empty((most, 4), np.int64)
     symbols: Bytes = symbols_array
@@ -34,7 +21,7 @@ def split(view: Text) -> tuple:
     count: Index = 0
     filled: Index = 0
     line: Index = 0
-    at = 0
+    at: Index = 0
     with cython.nogil:
         while at < size:
             end: Index = find(text, ord("\n"), at, size)

@@ -170,17 +170,22 @@ def count_narrow(
     own: WordPtr, tile: WordPtr, words: Index, depth: Index, masked: Index, counts: WordPtr
 ) -> cython.void:
     """Binary coding in one or two planes: `depth` and `masked` are constants once inlined."""
+    sums = cython.declare(Word[32])  # local, so that they stay in registers
+    for lane in range(32):
+        sums[lane] = counts[lane]
     for word in range(words):
         at: Index = word * (depth + masked)
-        low: Word = own[32 * at]
-        high: Word = own[32 * (at + depth - 1)]
-        called: Word = own[32 * (at + depth - 1 + masked)]
+        low: Word = own[at]
+        high: Word = own[at + depth - 1]
+        called: Word = own[at + depth - 1 + masked]
         planes: WordPtr = tile + 32 * at
         for lane in range(32):
             differs: Word = (low ^ planes[lane]) | (high ^ planes[32 * (depth - 1) + lane])
             if masked:
                 differs &= called & planes[32 * depth + lane]
-            counts[lane] += popcount(differs)
+            sums[lane] += popcount(differs)
+    for lane in range(32):
+        counts[lane] = sums[lane]
 
 
 @cython.cfunc
@@ -196,7 +201,7 @@ def count_deep(
         for lane in range(32):
             marked[lane] = 0
         for _ in range(depth):
-            mine: Word = own[at]
+            mine: Word = own[at >> 5]
             for lane in range(32):
                 marked[lane] |= (
                     mine & tile[at + lane] if coding == ONE_HOT else mine ^ tile[at + lane]
@@ -204,8 +209,19 @@ def count_deep(
             at += 32
         for lane in range(32):
             if coding == MASKED:
-                marked[lane] &= own[at] & tile[at + lane]
+                marked[lane] &= own[at >> 5] & tile[at + lane]
             counts[lane] += popcount(~marked[lane] if coding == ONE_HOT else marked[lane])
+
+
+@cython.cfunc
+@cython.nogil
+@cython.exceptval(check=False)
+@cython.inline
+def all_beyond(counts: WordPtr, limit: Long) -> cython.bint:
+    within: Long = 0
+    for lane in range(32):
+        within |= cython.cast(Long, counts[lane]) - limit - 1
+    return within >= 0
 
 
 def add_common(
@@ -217,16 +233,20 @@ def add_common(
     A tile is left as soon as a group takes all its 32 samples past `limit`.
     """
     counts = cython.declare(Word[32])
+    checked: Index = groups.shape[0] - 1 if limit >= 0 else 0
+    rows: WordRows = np.empty((samples.shape[0], width), np.uint64)
     with cython.nogil:
+        for place in range(samples.shape[0]):
+            for plane in range(width):
+                rows[place, plane] = tiles[(samples[place] >> 5) * width + plane, samples[place] & 31]
         for start in range(0, out.shape[1], 32):
             size: Index = min(32, out.shape[1] - start)
             for place in range(samples.shape[0]):
-                sample: Index = samples[place]
                 for lane in range(32):
                     counts[lane] = 0
                 for group in range(groups.shape[0]):
                     first: Index = groups[group, 0]
-                    own = cython.address(tiles[(sample >> 5) * width + first, sample & 31])
+                    own = cython.address(rows[place, first])
                     tile = cython.address(tiles[(start >> 5) * width + first, 0])
                     words: Index = groups[group, 1]
                     depth: Index = groups[group, 2]
@@ -245,12 +265,8 @@ def add_common(
                         count_narrow(own, tile, words, 2, 0, counts)
                     else:
                         count_deep(own, tile, words, depth, BINARY, counts)
-                    if limit >= 0:
-                        within: Long = 0
-                        for lane in range(32):
-                            within |= cython.cast(Long, counts[lane]) - limit - 1
-                        if within >= 0:
-                            break
+                    if group < checked and all_beyond(counts, limit):
+                        break
                 row: IntPtr = cython.address(out[place, start])
                 if size == 32:
                     for lane in range(32):

@@ -18,9 +18,6 @@ from cython.cimports.parstools.kernels.types import (
     Words,
 )
 
-# The rows of a survey.
-SURVEY = ("called", "missing", "first", "second", "highest", "highest_code", "many", "sets")
-
 
 @cython.final
 @cython.cclass
@@ -51,49 +48,35 @@ class Indexer:
     def size_of(self, code: Index) -> Index:
         return self.offsets[code + 1] - self.offsets[code]
 
-    @cython.cfunc
-    @cython.nogil
-    @cython.exceptval(check=False)
-    @cython.inline
-    def note(self, facts: IntPtr, code: Index) -> cython.void:
-        facts[5] = max(facts[5], code)
-        facts[7] |= self.size_of(code) > 1
-        for member in range(self.offsets[code], self.offsets[code + 1]):
-            state: Index = self.members[member]
-            facts[4] = max(facts[4], state)
-            if facts[2] < 0:
-                facts[2] = state
-            elif facts[3] < 0 and state != facts[2]:
-                facts[3] = state
-            facts[6] |= (state != facts[2]) & (state != facts[3])
-
-    def survey(self) -> dict:
-        """For each site: its called and missing cells in runs, its first two states (or -1), its
-        highest state and code, and whether it has a third state, or a cell with several."""
-        result = np.zeros((self.sites + 1, len(SURVEY)), np.int32)
-        result[:, 2:4] = -1
+    def survey(self, traits: Ints, lowest: Ints, highest: Ints) -> tuple:
+        """For each site: its called and its missing cells in runs, and then over all its codes
+        the union of their `traits`, and their lowest and highest states."""
+        result = np.zeros((self.sites + 1, 5), np.int32)
+        for column, by_code in enumerate([traits, lowest, highest], 2):
+            result[: self.sites, column] = np.asarray(by_code)[self.reference]
         facts: IntRows = result
         with cython.nogil:
-            for site in range(self.sites):
-                self.note(cython.address(facts[site, 0]), self.reference[site])
             for index in range(self.runs.shape[0]):
-                first: Index = self.runs[index] >> 32
-                stop: Index = first + (self.runs[index] >> 16 & 0xFFFF)
+                site: Index = self.runs[index] >> 32
+                stop: Index = site + (self.runs[index] >> 16 & 0xFFFF)
                 code: Index = self.runs[index] & 0xFFFF
-                if self.size_of(code):
-                    for site in range(first, stop):
-                        facts[site, 0] += 1
-                        self.note(cython.address(facts[site, 0]), code)
-                else:
-                    facts[first, 1] += 1
+                if highest[code] < 0:
+                    facts[site, 1] += 1
                     facts[stop, 1] -= 1
+                    continue
+                while site < stop:
+                    facts[site, 0] += 1
+                    facts[site, 2] |= traits[code]
+                    facts[site, 3] = min(facts[site, 3], lowest[code])
+                    facts[site, 4] = max(facts[site, 4], highest[code])
+                    site += 1
         result[:, 1] = np.cumsum(result[:, 1])
-        return dict(zip(SURVEY, result[: self.sites].T))
+        return tuple(result[: self.sites].T)
 
-    def gaps(self, reference_gaps: Words) -> tuple:
+    def gaps(self, reference_gaps: Words, has_gaps: cython.bint) -> tuple:
         """Each sample's missing cells, as the windows of 64 sites that have some, and their bits.
 
-        Returns where each sample's windows start, the windows, and the bits.
+        Returns where each sample's windows start, the windows, the bits, and windows per row.
         """
         words: Index = reference_gaps.shape[0]
         ends: Longs = np.zeros(self.samples + 1, np.int64)
@@ -101,7 +84,8 @@ class Indexer:
         windows: Ints = np.empty(words, np.int32)
         masks: Words = np.empty(words, np.uint64)
         total: Index = 0
-        for sample in range(self.samples):
+        sample: Index
+        for sample in range(self.samples if has_gaps else 0):
             if total + words > masks.shape[0]:
                 windows = np.resize(windows, 2 * masks.shape[0])
                 masks = np.resize(masks, 2 * masks.shape[0])
@@ -121,7 +105,7 @@ class Indexer:
                     masks[total] = row[word]
                     total += 1
             ends[sample + 1] = total
-        return np.asarray(ends), np.asarray(windows)[:total], np.asarray(masks)[:total]
+        return np.asarray(ends), np.asarray(windows)[:total], np.asarray(masks)[:total], words
 
     def list_rare(self, site_starts: Longs) -> tuple:
         """The called cells in runs at the sites that are given room, by site and then sample.
@@ -153,23 +137,41 @@ class Indexer:
     @cython.nogil
     @cython.exceptval(check=False)
     @cython.inline
-    def toggle(self, row: WordPtr, place: IntPtr, code: Index) -> cython.void:
-        """Flip the bits of one cell. `place` is a row of `places`."""
-        planes: WordPtr = row + place[1]
+    def value_of(self, place: IntPtr, code: Index) -> Word:
+        """A cell's bits in a binary coding. `place` is a row of `places`."""
+        state: Index = self.members[self.offsets[code]]
+        value: Word = state != place[5] if place[3] == 1 else state
+        return value | (place[4] == MASKED) << place[3] if self.size_of(code) else 0
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(check=False)
+    @cython.inline
+    def toggle_one_hot(self, planes: WordPtr, place: IntPtr, code: Index) -> cython.void:
         bit: Word = cython.cast(Word, 1) << place[2]
-        depth: Index = place[3]
         plane: Index
+        for member in range(self.offsets[code], self.offsets[code + 1]):
+            planes[self.members[member]] ^= bit
+        for plane in range(0 if self.size_of(code) else place[3]):
+            planes[plane] ^= bit
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(check=False)
+    @cython.inline
+    def rewrite(self, row: WordPtr, place: IntPtr, old: Index, new: Index) -> cython.void:
+        """Change one cell from the code `old`, which is -1 if its bits are all clear."""
+        planes: WordPtr = row + place[1]
         if place[4] == ONE_HOT:
-            for member in range(self.offsets[code], self.offsets[code + 1]):
-                planes[self.members[member]] ^= bit
-            for plane in range(0 if self.size_of(code) else depth):
-                planes[plane] ^= bit
-        elif self.size_of(code):
-            state: Index = self.members[self.offsets[code]]
-            value: Index = state != place[5] if depth == 1 else state
-            value |= (place[4] == MASKED) << depth
-            for plane in range(depth + (place[4] == MASKED)):
-                planes[plane] ^= bit & -cython.cast(Word, value >> plane & 1)
+            self.toggle_one_hot(planes, place, new)
+            if old >= 0:
+                self.toggle_one_hot(planes, place, old)
+            return
+        flips: Word = self.value_of(place, new) ^ (self.value_of(place, old) if old >= 0 else 0)
+        plane: Index = place[3] + (place[4] == MASKED)
+        while plane:
+            plane -= 1
+            planes[plane] ^= (flips >> plane & 1) << place[2]
 
     def fill_tiles(
         self, tiles: WordRows, places: IntRows, ranks: Ints, blank: Words, start: Index, stop: Index
@@ -177,7 +179,7 @@ class Indexer:
         """Write samples start to stop into `tiles`, whose rows hold a word for 32 samples.
 
         Each row of `places` is a site, its first plane, its bit, its depth, its coding and its
-        first state; ranks[site] counts the rows before it. `blank` is a row without sites.
+        lowest state; ranks[site] counts the rows before it. `blank` is a row without sites.
         """
         width: Index = blank.shape[0]
         usual: Words = np.array(blank)
@@ -185,14 +187,14 @@ class Indexer:
         with cython.nogil:
             for rank in range(places.shape[0]):
                 place: IntPtr = cython.address(places[rank, 0])
-                self.toggle(cython.address(usual[0]), place, self.reference[place[0]])
+                self.rewrite(cython.address(usual[0]), place, -1, self.reference[place[0]])
             for sample in range(start, stop):
                 memcpy(cython.address(row[0]), cython.address(usual[0]), 8 * width)
                 for index in range(self.starts[sample], self.starts[sample + 1]):
                     run: Word = self.runs[index]
                     for rank in range(ranks[run >> 32], ranks[(run >> 32) + (run >> 16 & 0xFFFF)]):
                         place = cython.address(places[rank, 0])
-                        self.toggle(cython.address(row[0]), place, self.reference[place[0]])
-                        self.toggle(cython.address(row[0]), place, run & 0xFFFF)
+                        old: Index = self.reference[place[0]]
+                        self.rewrite(cython.address(row[0]), place, old, run & 0xFFFF)
                 for plane in range(width):
                     tiles[(sample >> 5) * width + plane, sample & 31] = row[plane]

@@ -1,5 +1,6 @@
 """Which trials a search runs, how their trees are fused, and when it stops."""
 
+import os
 import threading
 from collections import deque
 from collections.abc import Callable
@@ -14,7 +15,6 @@ from parstools.methods.search import tactics
 from parstools.methods.search.settings import Halt, derived_seed
 from parstools.workers import Workers
 
-import os
 P = eval(os.environ.get("P", "{}"))
 LOG = os.environ.get("LOG")
 
@@ -124,7 +124,7 @@ class Explorer:
             while len(pending) < min(2 + started // 4, _MOST_AT_ONCE):
                 sweeps = int(max(min(P.get("s0", 24) + P.get("s1", 2) * started, _MOST_TRIAL_WORK / sweep, patience / sweep / 8), 4))
                 trial = partial(self._trial, started, best.links.copy(), best.length, sweeps)
-                pending.append(self.workers.submit(trial).result if self.workers.threads > 1 else trial)
+                pending.append(self.workers.start(trial))
                 started += 1
             outcome = pending.popleft()()
             work += outcome.work
