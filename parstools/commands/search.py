@@ -128,6 +128,8 @@ def _summary(found: Found, settings: Settings) -> str:
     if settings.collapse:
         more = ", and there are more (raise --keep)" * found.more_ties
         parts.append(f"{counted(len(found.trees), 'tree')} of that length{more}")
-    else:
-        parts.append("other trees are as short (see --keep)" if found.more_ties else "no tie found")
+    elif found.more_ties:
+        parts.append("other trees are as short (see --keep)")
+    elif not found.timed_out:
+        parts.append("no tie found")
     return "; ".join(parts)

@@ -32,6 +32,9 @@ class Enumerator(Topology):
     halt: Longs
     effort = cython.declare(Real, visibility="readonly")  # rows priced
     most_effort: Real
+    grace: Real
+    explored: Real  # the share of the search tree, if all branchings were even
+    gave_up = cython.declare(cython.bint, visibility="readonly")
     unplaced: IntPtr  # from each depth on, the leaves still to place
     places: IntPtr  # for each depth, the branches worth trying
     costs: LongPtr
@@ -189,22 +192,26 @@ class Enumerator(Topology):
     @cython.cfunc
     @cython.nogil
     @cython.exceptval(check=False)
-    def descend(self, placed: Index, path: Word) -> cython.void:
+    def descend(self, placed: Index, path: Word, share: Real) -> cython.void:
         if placed == self.split_depth and (path >> 20) % self.parts != self.part:
+            self.explored += share
             return
         if placed == self.leaves:
+            self.explored += share
             if self.length <= self.bound:
                 with cython.gil:
                     self.bound = self.report(self.length, self.links)  # type: ignore[operator]
             return
         length: Long = self.length
         count: Index = self.expand(placed)
+        self.explored += share * (count == 0)
         for choice in range(count):
-            if self.halt[0] or self.effort > self.most_effort:
+            self.gave_up |= self.effort > max(self.grace, self.most_effort * self.explored)
+            if self.halt[0] or self.gave_up:
                 break
             self.place(placed, choice)
             self.descend(
-                placed + 1, (path + self.places[2 * self.leaves * placed + choice]) * 1000003
+                placed + 1, (path + self.places[2 * self.leaves * placed + choice]) * 1000003, share / count
             )
             self.lift(self.leaves + 3 * (placed - 2))
             self.settle()
@@ -220,13 +227,16 @@ class Enumerator(Topology):
     def spend(self, effort: Real) -> None:
         self.effort += effort
 
-    def run(self, split_depth: Index, part: Index, parts: Index, most_effort: Real) -> None:
-        """Search one of `parts` shares of the trees that have `split_depth` leaves."""
+    def run(self, split_depth: Index, part: Index, parts: Index, most_effort: Real, grace: Real) -> None:
+        """Search one of `parts` shares of the trees that have `split_depth` leaves.
+
+        After `grace`, gives up if its pace shows that it would need more than `most_effort`.
+        """
         self.split_depth, self.part, self.parts = split_depth, part, parts
-        self.most_effort = most_effort
+        self.most_effort, self.grace = most_effort, grace
         self.start()
         with cython.nogil:
-            self.descend(2, 0)
+            self.descend(2, 0, 1)
 
     def probe(self, widths: list) -> Real:
         """Follow one random path (Knuth 1975). Returns an unbiased estimate of the whole effort,

@@ -178,14 +178,17 @@ class Climber(Topology):
             if key < best_key and index != self.middle:
                 best, best_key = self.cost[index], key
                 near, far = index if index < self.middle else 0, max(index, self.middle)
-        for index in range(1, self.middle if self.reroots else 0):
+        # On a plateau the pairs run to millions, and with heat the nearest are as good as any.
+        guests: Index = min(self.middle, 24) if heat else self.middle
+        hosts: Index = min(self.found, self.middle + 24) if heat else self.found
+        for index in range(1, guests if self.reroots else 0):
             host: Index = self.middle
-            self.candidates += self.found - host - 1
-            self.work += 3 * (self.found - host - 1)
+            self.candidates += hosts - host - 1
+            self.work += 3 * (hosts - host - 1)
             while True:
                 guest: WordPtr = self.sets[index]
-                host = first_within(layout, guest, self.sets, host + 1, self.found, best + reach)
-                if host >= self.found:
+                host = first_within(layout, guest, self.sets, host + 1, hosts, best + reach)
+                if host >= hosts:
                     break
                 cost: Long = price(layout, guest, self.sets[host], NO_BOUND)
                 key = cost - now - heat * NOISE[self.random() & 255]

@@ -45,21 +45,17 @@ def region_cost(tree: Topology, back: IntPtr, match: IntPtr, nodes: IntPtr, coun
     width: Index = tree.layout.width
     sets = cython.declare(WordPtr[2])
     total: Long = 0
+    child: Index = count  # spare row i + 1 takes the sets of nodes[i]
     for place in range(count - 1, -1, -1):
         slot: Index = nodes[place]
         for side in range(2):
-            slot = tree.turn[slot]
+            slot = tree.turn[tree.turn[slot]]
             shared: Index = match[back[slot]]
-            sets[side] = (
-                tree.views + shared * width if shared >= 0 else tree.spare + back[slot] * width
-            )
-        total += join(
-            cython.address(tree.layout), tree.spare + nodes[place] * width, sets[0], sets[1]
-        )
+            sets[side] = tree.views + shared * width if shared >= 0 else tree.spare + child * width
+            child -= shared < 0
+        total += join(cython.address(tree.layout), tree.spare + (place + 1) * width, sets[0], sets[1])
     above: WordPtr = tree.views + tree.back[match[nodes[0]]] * width
-    return total + join(
-        cython.address(tree.layout), tree.spare, tree.spare + nodes[0] * width, above
-    )
+    return total + join(cython.address(tree.layout), tree.spare, tree.spare + width, above)
 
 
 def fuse(tree: Topology, donor: Ints) -> int:

@@ -12,6 +12,7 @@ from cython.cimports.libc.string import memcpy
 from cython.cimports.parstools.kernels.statesets import Matrix, join, price, rejoin
 from cython.cimports.parstools.kernels.types import (
     BytePtr,
+    Bytes,
     Index,
     IntPtr,
     Ints,
@@ -39,6 +40,14 @@ def scramble(word: Word) -> Word:
     return word ^ word >> 31
 
 
+@cython.cfunc
+@cython.nogil
+@cython.exceptval(check=False)
+@cython.inline
+def turned(slot: Index, leaves: Index) -> Index:
+    return slot - 2 if (slot - leaves) % 3 == 2 else slot + 1
+
+
 @cython.cclass
 class Topology:
     def __init__(self, matrix: Matrix, seed: Word) -> None:
@@ -60,7 +69,7 @@ class Topology:
         self.views = self.new_rows(self.slots)
         self.spare = self.new_rows(2 * self.slots + 4)
         for slot in range(self.leaves, self.slots):
-            self.turn[slot] = slot - 2 if (slot - self.leaves) % 3 == 2 else slot + 1
+            self.turn[slot] = turned(slot, self.leaves)
         memcpy(self.views, matrix.cells, 8 * self.leaves * self.layout.width)
 
     @cython.cfunc
@@ -238,26 +247,12 @@ class Topology:
     def shape(self, collapse: cython.bint) -> int:
         return self.signature(collapse)
 
-    def parents(self) -> tuple:
-        """The tree hung from the node next to leaf 0: each node's parent, its leaf (or -1), and
-        whether any most parsimonious reconstruction has a change on its branch."""
-        self.anchor = 0
-        count: Index = self.traverse(self.back, self.order)
-        result = np.empty((3, count + 1), np.int32)
-        parent: Ints = result[0]
-        leaf: Ints = result[1]
-        changeable: Ints = result[2]
-        parent[0], leaf[0], changeable[0] = count, 0, can_change(self, 0)
-        parent[count] = -1
-        child: Index = count - 1
-        for place in range(count):
-            slot: Index = self.order[place]
-            leaf[count - place] = slot if slot < self.leaves else -1
-            changeable[count - place] = place == 0 or can_change(self, slot)
-            if slot >= self.leaves:
-                parent[child] = parent[child - 1] = count - place
-                child -= 2
-        return result[0], result[1], result[2].astype(bool)
+    def changeable(self, slots: Ints) -> np.ndarray:
+        """Whether any most parsimonious reconstruction has a change on each slot's branch."""
+        result: Bytes = np.empty(slots.shape[0], np.uint8)
+        for place in range(slots.shape[0]):
+            result[place] = can_change(self, slots[place])
+        return np.asarray(result).view(bool)
 
 
 @cython.cfunc
@@ -304,3 +299,20 @@ def resolve(parent: Ints, leaf_of: Ints, leaves: Index) -> np.ndarray:
     own, other = links[free - 2], links[free - 1]  # the root is no node of an unrooted tree
     links[own], links[other] = other, own
     return np.asarray(links)[: free - 3]
+
+
+def hang(links: Ints) -> tuple:
+    """The tree hung from the node next to leaf 0: each node's parent, and its slot facing up."""
+    leaves: Index = (links.shape[0] + 6) // 4
+    root: Index = 2 * leaves - 3
+    parent: Ints = np.empty(root + 1, np.int32)
+    slots: Ints = np.empty(root + 1, np.int32)
+    parent[0], slots[0], parent[root], slots[root] = root, 0, -1, links[0]
+    child: Index = root
+    for node in range(root, 0, -1):
+        slot: Index = slots[node]
+        for _ in range(2 if slot >= leaves else 0):
+            slot = turned(slot, leaves)
+            child -= 1
+            parent[child], slots[child] = node, links[slot]
+    return np.asarray(parent), np.asarray(slots)

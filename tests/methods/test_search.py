@@ -132,7 +132,7 @@ def test_every_operation_keeps_the_length_true():
 
         def check(climber, characters=characters, leaves=leaves):
             assert (
-                characters.length(leaves.tree_of(climber))
+                characters.length(leaves.tree_of(climber.links))
                 == climber.length + characters.fixed_units
             )
 

@@ -1,7 +1,5 @@
 """Proof by branch and bound, and the list of all trees."""
 
-from collections.abc import Iterator
-
 import numpy as np
 
 from parstools.errors import DataError
@@ -12,8 +10,9 @@ from parstools.kernels.topology import Topology
 from parstools.methods.search.settings import Halt
 from parstools.workers import Workers
 
-# In 64-byte planes priced: about ten minutes of one core.
-MOST_EFFORT = 6e11
+# In 64-byte planes priced: about five minutes of one core.
+MOST_EFFORT = 2e11
+_GRACE = 1.5e9
 _PROBING_EFFORT = 3e7
 _MOST_PROBES = 3000
 _PART_EFFORT = 3e7
@@ -94,6 +93,9 @@ def shortest(
     depth, parts = _plan(matrix, best.bound(), halt, is_timed)
     planes = int(matrix.depths.sum())
 
+    allowance = MOST_EFFORT * min(2, 8 / parts)  # for one part, since parts are uneven
+    grace = np.inf if is_timed else _GRACE
+
     def search_part(task: tuple[int, int, dict[int, np.ndarray]]) -> tuple[_Shortest, float]:
         part, length, known = task
         own = _Shortest(length, room, tolerance)
@@ -107,7 +109,10 @@ def shortest(
             return own.bound()
 
         enumerator = Enumerator(matrix, own.bound(), report, halt.flag)
-        enumerator.run(depth, part, parts, np.inf if is_timed else MOST_EFFORT / planes)
+        enumerator.run(depth, part, parts, allowance / planes, grace / planes)
+        if enumerator.gave_up:
+            halt.set()
+            raise _refusal(matrix.count)
         return own, enumerator.effort * planes
 
     effort = 0.0
@@ -120,23 +125,20 @@ def shortest(
             for shape, links in own.trees.items():
                 best.add(own.length, shape, links)
             effort += spent
-            if not is_timed and max(spent, effort * parts / max(done, _ROUND) / 2) > MOST_EFFORT:
+            if not is_timed and effort * parts / done > 2 * MOST_EFFORT and effort > _GRACE:
                 halt.set()
                 raise _refusal(matrix.count)
             workers.progress("proving", done / parts)
     return list(best.trees.values())
 
 
-def every_tree(matrix: Matrix) -> Iterator[Topology]:
-    """Each binary tree in turn, in one Topology."""
+def every_tree(matrix: Matrix) -> list[tuple[int, np.ndarray]]:
+    """The length and the links of each binary tree."""
     found = []
 
-    def report(_: int, links: np.ndarray) -> int:
-        found.append(links.copy())
+    def report(length: int, links: np.ndarray) -> int:
+        found.append((length, links.copy()))
         return UNBOUNDED
 
-    Enumerator(matrix, UNBOUNDED, report, Halt().flag).run(0, 0, 1, np.inf)
-    held = Topology(matrix, 0)
-    for links in found:
-        held.load(links)
-        yield held
+    Enumerator(matrix, UNBOUNDED, report, Halt().flag).run(0, 0, 1, np.inf, np.inf)
+    return found

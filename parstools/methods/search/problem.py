@@ -48,9 +48,13 @@ class Leaves:
         leaf_of = self._leaf_of[np.where(tree.child_counts, -1, rows)]
         return topology.resolve(tree.parent, leaf_of, len(self.samples))
 
-    def tree_of(self, held: topology.Topology, collapse: bool = False) -> Tree:
-        """The tree on all samples. Its first nodes are these, in order."""
-        parent, leaf, changeable = held.parents()
+    def tree_of(self, links: np.ndarray, judge: topology.Topology | None = None) -> Tree:
+        """The tree on all samples, which are its first nodes, in order.
+
+        With a `judge`, the branches on which its sites can put no change are collapsed.
+        """
+        parent, slots = topology.hang(links)
+        leaf = np.where(slots < len(self.samples), slots, -1)
         added, count = len(self._groups), len(self.names)
         node_of = np.empty(len(self.samples), np.int32)
         node_of[leaf[leaf >= 0]] = added + np.flatnonzero(leaf >= 0)
@@ -60,7 +64,10 @@ class Leaves:
         labels = np.full(len(parent), -1, np.int32)
         labels[:count] = np.arange(count)
         kept = np.ones(len(parent), bool)
-        if collapse:
+        if judge:
+            judge.load(links)
+            changeable = judge.changeable(slots)
+            changeable[-1] = True
             kept[count:added] = False
             kept[added:] = changeable & ((leaf < 0) | (self._sizes[leaf] > 1))
         else:

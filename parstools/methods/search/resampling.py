@@ -57,8 +57,6 @@ def replicates(
         climber = Climber(reweighted(characters.reduced), derived_seed(seed, number), never)
         tactics.add_randomly(climber, climate)
         tactics.drift(climber, climate, _SWEEPS, warmth=1.2)
-        held = Topology(reweighted(characters.full), 0)
-        held.load(climber.links)
-        return leaves.tree_of(held, collapse=True)
+        return leaves.tree_of(climber.links, Topology(reweighted(characters.full), 0))
 
     return workers.track("replicates", workers.map(replicate, numbers), len(numbers))

@@ -6,11 +6,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from parstools.kernels.moves import Climber
+from parstools.kernels.moves import UNBOUNDED, Climber
 from parstools.kernels.statesets import Matrix
-from parstools.kernels.topology import Topology
 from parstools.methods.parsimony import Characters
-from parstools.methods.search import exact, strategy
+from parstools.methods.search import exact, strategy, tactics
 from parstools.methods.search.problem import FEWEST_LEAVES, Leaves, star
 from parstools.methods.search.settings import Found, Halt, Settings, derived_seed
 from parstools.model.tree import Tree
@@ -18,6 +17,7 @@ from parstools.workers import Workers
 
 # The search for ties may look at this many planes for each tree that it is asked to keep.
 _TIE_EFFORT = 2e7
+_MOST_ADDED = 1000
 
 
 class Search:
@@ -33,12 +33,7 @@ class Search:
         self._best: np.ndarray | None = None
 
     def best_so_far(self) -> Tree | None:
-        return None if self._best is None else self._tree_of(self._best)
-
-    def _tree_of(self, links: np.ndarray) -> Tree:
-        held = Topology(self.matrix, 0)
-        held.load(links)
-        return self.leaves.tree_of(held)
+        return None if self._best is None else self.leaves.tree_of(self._best)
 
     def _note_best(self, units: int, links: np.ndarray, share: float) -> None:
         self._best = links
@@ -51,18 +46,8 @@ class Search:
             only = star(characters.names)
             return Found([only], characters.length(only), proven=True, more_ties=False)
         starts = [self.leaves.links_of(tree, characters.rows(tree)) for tree in settings.starts]
-        target = None
-        if settings.target is not None:
-            target = math.floor(settings.target * characters.scale * (1 + 1e-15))
-            target += characters.tolerance - characters.fixed_units
-        if settings.moves:
-            shortest = self._climb(starts)
-        else:
-            explorer = strategy.Explorer(self.matrix, settings.seed, self.halt, self.workers)
-            if not starts and strategy.is_huge(self.matrix):
-                starts = [self._spanning_start()]
-            shortest = explorer.run(starts, target, self._note_best)
-        trees = self._ties([self._tree_of(links) for links in shortest])
+        shortest = self._climb(starts) if settings.moves else self._explore(starts)
+        trees = self._ties([self.leaves.tree_of(links) for links in shortest])
         timed_out = bool(self.halt)
         return Found(
             trees[: settings.keep],
@@ -72,7 +57,18 @@ class Search:
             timed_out=timed_out,
         )
 
+    def _explore(self, starts: list[np.ndarray]) -> list[np.ndarray]:
+        characters, settings, target = self.characters, self.settings, None
+        if settings.target is not None:
+            target = math.floor(min(settings.target * characters.scale * (1 + 1e-15), UNBOUNDED))
+            target += characters.tolerance - characters.fixed_units
+        if not starts and self.matrix.count > _MOST_ADDED and strategy.is_large(self.matrix):
+            starts = [self._spanning_start()]
+        explorer = strategy.Explorer(self.matrix, settings.seed, self.halt, self.workers, self._note_best)
+        return explorer.run(starts, target)
+
     def _spanning_start(self) -> np.ndarray:
+        """Random addition is quadratic in rows, and a spanning tree of sparse data is far cheaper."""
         from parstools.methods import spanning
         from parstools.methods.distances import AlignmentDistances
 
@@ -91,21 +87,20 @@ class Search:
     def _climb(self, starts: list[np.ndarray]) -> list[np.ndarray]:
         """From each start, or from one random addition, until no move improves."""
 
-        def climb(task: tuple[int, np.ndarray | None]) -> tuple[int, np.ndarray]:
+        def climb(task: tuple[int, np.ndarray]) -> tuple[int, np.ndarray]:
             climber = self._climber(self.matrix, task[0])
-            if task[1] is None:
-                grower = Climber(self.matrix, derived_seed(self.settings.seed), self.halt.flag)
-                grower.grow()
-            climber.load(grower.links if task[1] is None else task[1])
+            climber.load(task[1])
             if self._best is None:
                 self._best = climber.links.copy()
-            climber.climb(True)
+            tactics.climb_across_ties(climber)
             return climber.length, climber.links
 
+        if not starts:
+            starts = [tactics.random_start(self.matrix, derived_seed(self.settings.seed), self.halt.flag)]
         ends: list[tuple[int, np.ndarray]] = []
-        for end in self.workers.map(climb, enumerate(starts or [None])):
+        for end in self.workers.map(climb, enumerate(starts)):
             ends.append(end)
-            self._note_best(*min(ends, key=lambda end: end[0]), len(ends) / max(len(starts), 1))
+            self._note_best(*min(ends, key=lambda end: end[0]), len(ends) / len(starts))
         least = min(length for length, _ in ends)
         return [links for length, links in ends if length == least]
 
@@ -135,11 +130,7 @@ class Search:
             )
         else:
             found = _swap_for_ties(climber, starts, room, by_collapse)
-        result = []
-        for links in found:
-            climber.load(links)
-            result.append(leaves.tree_of(climber, settings.collapse))
-        return result
+        return [leaves.tree_of(links, climber if settings.collapse else None) for links in found]
 
 
 def _swap_for_ties(
@@ -179,5 +170,5 @@ def enumerate_trees(characters: Characters) -> Iterator[tuple[int | float, Tree]
         yield characters.length(only), only
         return
     leaves = Leaves(characters.matrix, characters.names, merge=False)
-    for held in exact.every_tree(characters.matrix):
-        yield characters.to_length(held.length + characters.fixed_units), leaves.tree_of(held)
+    for units, links in exact.every_tree(characters.matrix):
+        yield characters.to_length(units + characters.fixed_units), leaves.tree_of(links)

@@ -6,9 +6,13 @@ import numpy as np
 
 from parstools.kernels.moves import UNBOUNDED, Climber
 from parstools.kernels.recombine import Sector, fuse
+from parstools.kernels.statesets import Matrix
 
 # The share of swaps that go uphill at the heat where trees improve fastest.
 _UPHILL_SHARE = 0.08
+# Enough to break ties at random, and too little for any step up.
+_NO_HEAT = 1e-6
+_LEVEL_SWEEPS = 50
 
 
 class Climate(NamedTuple):
@@ -35,6 +39,13 @@ def measure_climate(climber: Climber) -> Climate:
             break
         climate = Climate(climate.heat * 1.25, branch)
     return climate
+
+
+def random_start(matrix: Matrix, seed: int, halt: np.ndarray) -> np.ndarray:
+    """The links of a tree by random addition, in working memory that is then given back."""
+    grower = Climber(matrix, seed, halt)
+    grower.grow()
+    return grower.links
 
 
 def add_randomly(climber: Climber, climate: Climate) -> None:
@@ -79,9 +90,9 @@ def ratchet(climber: Climber, climate: Climate, rounds: int) -> None:
 
 
 def search_sectors(
-    climber: Climber, climate: Climate, size: int, sweeps: int, afresh: bool, halt: np.ndarray
+    climber: Climber, climate: Climate, size: int, sweeps: int, halt: np.ndarray
 ) -> None:
-    """Cover the tree with sectors (Goloboff 1999), and search each on just the sites that vary
+    """Cover the tree with sectors (Goloboff 1999), and build each anew on just the sites that vary
     within it. Among similar genomes those are a small share of all."""
     visited = np.zeros(climber.leaves - 2, np.uint8)
     for _ in range(2 * climber.leaves // size):
@@ -91,10 +102,23 @@ def search_sectors(
         inner = Climber(sector.matrix, climber.draw(), halt)
         inner.load(sector.links)
         length = inner.length
-        if afresh:
-            add_randomly(inner, climate)
+        add_randomly(inner, climate)
         drift(inner, climate, sweeps)
         keep_best_of(inner, climate, sector.links, length)
         sector.implant(inner.links, length - inner.length)
         climber.work += inner.work
     climb(climber, climate)
+
+
+def climb_across_ties(climber: Climber) -> None:
+    """A plain climb. Where it sticks it tries moves that keep the length, but never goes up."""
+    near = climber.length // climber.leaves + 2  # short walks make most of the gain, and cheaply
+    length = None
+    while climber.length != length:
+        length = climber.length
+        climber.slack = 0
+        climber.drift(_LEVEL_SWEEPS if climber.radius == 1 else 1, _NO_HEAT, _NO_HEAT)
+        climber.slack = near
+        climber.climb(False)
+    climber.slack = UNBOUNDED
+    climber.climb(True)
