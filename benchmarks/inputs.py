@@ -1,11 +1,6 @@
-"""Seeded inputs. Run as a module, it writes one alignment to standard output:
+"""Seeded generators of inputs."""
 
-    python -m benchmarks.inputs outbreak 100000 30000
-"""
-
-import sys
 from collections.abc import Iterator
-from typing import BinaryIO
 
 import numpy as np
 
@@ -39,11 +34,6 @@ def copied_rows(kind: str, count: int, sites: int, seed: int = 1) -> Iterator[np
         yield row
 
 
-def write_fasta(file: BinaryIO, rows: Iterator[np.ndarray] | np.ndarray, first: int = 0) -> None:
-    for number, row in enumerate(rows, first):
-        file.write(b">s%d\n%s\n" % (number, row.tobytes()))
-
-
 def evolved_rows(count: int, sites: int, rate: float, seed: int = 1) -> np.ndarray:
     """The leaves of a Yule tree, with gamma rates across sites: data with homoplasy."""
     rng = np.random.default_rng(seed)
@@ -57,8 +47,8 @@ def evolved_rows(count: int, sites: int, rate: float, seed: int = 1) -> np.ndarr
     return BASES[rng.permutation(np.array(rows))]
 
 
-def allele_profiles(count: int, loci: int, seed: int = 1) -> np.ndarray:
-    """Each profile copies an earlier one and gains new alleles; 0 marks 1% as missing."""
+def allele_profiles(count: int, loci: int, missing: float, seed: int = 1) -> np.ndarray:
+    """Each profile copies an earlier one and gains new alleles; 0 marks a missing call."""
     rng = np.random.default_rng(seed)
     profiles = np.ones((count, loci), np.int32)
     newest = np.ones(loci, np.int32)
@@ -67,19 +57,15 @@ def allele_profiles(count: int, loci: int, seed: int = 1) -> np.ndarray:
         changed = rng.random(loci) < 0.02
         newest += changed
         profiles[number, changed] = newest[changed]
-    return profiles * (rng.random(profiles.shape) > 0.01)
+    return profiles * (rng.random(profiles.shape) >= missing)
 
 
-def random_trees(names: list[str], count: int, seed: int = 1) -> Iterator[str]:
+def random_trees(names: list[str], count: int, scale: float = 1, seed: int = 1) -> Iterator[str]:
     """Binary trees with branch lengths, by joining random pairs."""
     rng = np.random.default_rng(seed)
     for _ in range(count):
         loose = list(names)
         for one, other, left, right in rng.random((len(names) - 1, 4)).tolist():
             first, second = loose.pop(int(one * len(loose))), loose.pop(int(other * len(loose)))
-            loose.append(f"({first}:{left:.4f},{second}:{right:.4f})")
+            loose.append(f"({first}:{left * scale:.4f},{second}:{right * scale:.4f})")
         yield loose[0] + ";\n"
-
-
-if __name__ == "__main__":
-    write_fasta(sys.stdout.buffer, copied_rows(sys.argv[1], *map(int, sys.argv[2:])))

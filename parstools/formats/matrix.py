@@ -246,7 +246,11 @@ def _assemble(source: Source, names: list[str], rows: list[np.ndarray], shape: s
     what = f"a matrix of {count:,} samples"
     require_memory(count**2 * dtype.itemsize, what, "give the alignment", source.name)
     values = rows[-1].base
-    if values is None or (values.shape, values.dtype) != ((count, count), dtype) or "upper" in shape:
+    if (
+        values is None
+        or (values.shape, values.dtype) != ((count, count), dtype)
+        or "upper" in shape
+    ):
         values = np.zeros((count, count), dtype)
 
     def refuse(row: int, column: int, problem: str) -> DataError:
@@ -272,5 +276,9 @@ def _assemble(source: Source, names: list[str], rows: list[np.ndarray], shape: s
     ):
         if pair:
             there, back = to_text(values[pair]), to_text(values[pair[::-1]])
-            raise refuse(pair[0], pair[1], f"is {there}, but the reverse is {back}; make the matrix symmetric")
+            raise refuse(
+                pair[0],
+                pair[1],
+                f"is {there}, but the reverse is {back}; make the matrix symmetric",
+            )
     return values

@@ -211,7 +211,9 @@ class Enumerator(Topology):
                 break
             self.place(placed, choice)
             self.descend(
-                placed + 1, (path + self.places[2 * self.leaves * placed + choice]) * 1000003, share / count
+                placed + 1,
+                (path + self.places[2 * self.leaves * placed + choice]) * 1000003,
+                share / count,
             )
             self.lift(self.leaves + 3 * (placed - 2))
             self.settle()
@@ -227,7 +229,9 @@ class Enumerator(Topology):
     def spend(self, effort: Real) -> None:
         self.effort += effort
 
-    def run(self, split_depth: Index, part: Index, parts: Index, most_effort: Real, grace: Real) -> None:
+    def run(
+        self, split_depth: Index, part: Index, parts: Index, most_effort: Real, grace: Real
+    ) -> None:
         """Search one of `parts` shares of the trees that have `split_depth` leaves.
 
         After `grace`, gives up if its pace shows that it would need more than `most_effort`.

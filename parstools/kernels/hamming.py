@@ -238,7 +238,9 @@ def add_common(
     with cython.nogil:
         for place in range(samples.shape[0]):
             for plane in range(width):
-                rows[place, plane] = tiles[(samples[place] >> 5) * width + plane, samples[place] & 31]
+                rows[place, plane] = tiles[
+                    (samples[place] >> 5) * width + plane, samples[place] & 31
+                ]
         for start in range(0, out.shape[1], 32):
             size: Index = min(32, out.shape[1] - start)
             for place in range(samples.shape[0]):

@@ -53,7 +53,9 @@ def region_cost(tree: Topology, back: IntPtr, match: IntPtr, nodes: IntPtr, coun
             shared: Index = match[back[slot]]
             sets[side] = tree.views + shared * width if shared >= 0 else tree.spare + child * width
             child -= shared < 0
-        total += join(cython.address(tree.layout), tree.spare + (place + 1) * width, sets[0], sets[1])
+        total += join(
+            cython.address(tree.layout), tree.spare + (place + 1) * width, sets[0], sets[1]
+        )
     above: WordPtr = tree.views + tree.back[match[nodes[0]]] * width
     return total + join(cython.address(tree.layout), tree.spare, tree.spare + width, above)
 

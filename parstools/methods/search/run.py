@@ -9,14 +9,12 @@ import numpy as np
 from parstools.kernels.moves import UNBOUNDED, Climber
 from parstools.kernels.statesets import Matrix
 from parstools.methods.parsimony import Characters
-from parstools.methods.search import exact, strategy, tactics
+from parstools.methods.search import exact, strategy, tactics, ties
 from parstools.methods.search.problem import FEWEST_LEAVES, Leaves, star
 from parstools.methods.search.settings import Found, Halt, Settings, derived_seed
 from parstools.model.tree import Tree
 from parstools.workers import Workers
 
-# The search for ties may look at this many planes for each tree that it is asked to keep.
-_TIE_EFFORT = 2e7
 _MOST_ADDED = 1000
 
 
@@ -64,7 +62,9 @@ class Search:
             target += characters.tolerance - characters.fixed_units
         if not starts and self.matrix.count > _MOST_ADDED and strategy.is_large(self.matrix):
             starts = [self._spanning_start()]
-        explorer = strategy.Explorer(self.matrix, settings.seed, self.halt, self.workers, self._note_best)
+        explorer = strategy.Explorer(
+            self.matrix, settings.seed, self.halt, self.workers, self._note_best
+        )
         return explorer.run(starts, target)
 
     def _spanning_start(self) -> np.ndarray:
@@ -92,11 +92,13 @@ class Search:
             climber.load(task[1])
             if self._best is None:
                 self._best = climber.links.copy()
-            tactics.climb_across_ties(climber)
+            tactics.climb_across_ties(climber, thorough=True)
             return climber.length, climber.links
 
         if not starts:
-            starts = [tactics.random_start(self.matrix, derived_seed(self.settings.seed), self.halt.flag)]
+            starts = [
+                tactics.random_start(self.matrix, derived_seed(self.settings.seed), self.halt.flag)
+            ]
         ends: list[tuple[int, np.ndarray]] = []
         for end in self.workers.map(climb, enumerate(starts)):
             ends.append(end)
@@ -129,34 +131,8 @@ class Search:
                 self.workers,
             )
         else:
-            found = _swap_for_ties(climber, starts, room, by_collapse)
+            found = ties.collect(climber, starts, room, by_collapse, bool(settings.moves))
         return [leaves.tree_of(links, climber if settings.collapse else None) for links in found]
-
-
-def _swap_for_ties(
-    climber: Climber, starts: list[np.ndarray], room: int, collapse: bool
-) -> list[np.ndarray]:
-    """Swap on each distinct tree in turn. A shorter one, should it turn up, starts this afresh."""
-    by_shape: dict[int, np.ndarray] = {}
-    for links in starts:
-        climber.load(links)
-        by_shape.setdefault(climber.shape(collapse), links)
-    length, seen, trees = climber.length, set(by_shape), list(by_shape.values())[:room]
-    size = climber.leaves * int(climber.matrix.depths.sum())
-    if room == 2:  # only to tell whether there are ties, so nearby moves will do
-        climber.radius = min(climber.radius, 2)
-    for links in trees:
-        if len(trees) >= room:
-            break
-        climber.load(links)
-        patience = int(_TIE_EFFORT * (0.1 if room == 2 else 10) / size) + 20
-        for neighbour in climber.neighbours(collapse, seen, room - len(trees), patience):
-            climber.load(neighbour)
-            if climber.length < length:
-                climber.climb(True)
-                return _swap_for_ties(climber, [climber.links.copy()], room, collapse)
-            trees.append(neighbour)
-    return trees
 
 
 def search(characters: Characters, settings: Settings, workers: Workers) -> Found:

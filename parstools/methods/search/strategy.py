@@ -66,7 +66,9 @@ class Explorer:
     def _begin(self, starts: list[np.ndarray]) -> None:
         """Set the first best tree, and measure the problem on it, or on a sector of it."""
         best = pilot = self.best
-        best.load(starts[0] if starts else tactics.random_start(self.matrix, best.draw(), self.halt.flag))
+        best.load(
+            starts[0] if starts else tactics.random_start(self.matrix, best.draw(), self.halt.flag)
+        )
         self.listener(best.length, best.links.copy(), 0)
         links, length = best.links.copy(), best.length
         if self.is_large:

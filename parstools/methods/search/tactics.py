@@ -110,15 +110,24 @@ def search_sectors(
     climb(climber, climate)
 
 
-def climb_across_ties(climber: Climber) -> None:
-    """A plain climb. Where it sticks it tries moves that keep the length, but never goes up."""
+def wander(climber: Climber, sweeps: int) -> None:
+    """Move at random among trees that are no longer."""
+    climber.slack = 0
+    climber.drift(sweeps, _NO_HEAT, _NO_HEAT)
+
+
+def climb_across_ties(climber: Climber, thorough: bool) -> None:
+    """A plain climb. Where it sticks it tries moves that keep the length, but never goes up.
+
+    If `thorough`, it ends where no move of any reach improves.
+    """
     near = climber.length // climber.leaves + 2  # short walks make most of the gain, and cheaply
     length = None
     while climber.length != length:
         length = climber.length
-        climber.slack = 0
-        climber.drift(_LEVEL_SWEEPS if climber.radius == 1 else 1, _NO_HEAT, _NO_HEAT)
+        wander(climber, _LEVEL_SWEEPS if climber.radius == 1 else 1)
         climber.slack = near
         climber.climb(False)
-    climber.slack = UNBOUNDED
-    climber.climb(True)
+    if thorough:
+        climber.slack = UNBOUNDED
+        climber.climb(True)

@@ -1,0 +1,18 @@
+# Rscript phangorn.R score FASTA TREES | bootstrap FASTA N OUT | supertree TREES
+suppressMessages(library(phangorn))
+arguments <- commandArgs(TRUE)
+if (arguments[1] == "supertree") {
+  cat(attr(superTree(read.tree(arguments[2]), method = "MRP"), "pscore"), "\n")
+} else {
+  alignment <- read.phyDat(arguments[2], format = "fasta")
+  if (arguments[1] == "score") {
+    cat(fitch(read.tree(arguments[3]), alignment), sep = "\n")
+  } else {
+    set.seed(1)
+    search <- function(replicate) {
+      tree <- optim.parsimony(random.addition(replicate), replicate, trace = 0)
+      di2multi(acctran(tree, replicate), tol = 1e-8)
+    }
+    write.tree(bootstrap.phyDat(alignment, search, bs = as.integer(arguments[3])), arguments[4])
+  }
+}
