@@ -95,7 +95,7 @@ READERS: dict[str, Callable[[], Row]] = {
 
 
 def _genomes(large: bool) -> str:
-    return files.copied("outbreak", *((3000, 12000) if large else (60, 3000)))
+    return files.copied("outbreak", 3000 if large else 60, 30000)
 
 
 def _genes(large: bool) -> str:
@@ -199,7 +199,7 @@ def _update(options: str) -> str:
     whole = files.copied("outbreak", 100000, 30000)
     new = files.derived("new.fa", f"tail -n 200 {whole}")
     edges = files.derived("old.tsv", f"head -n 199800 {whole} | pars-mst --to edges")
-    return f"pars-dist {options} {new} --against {whole} | cat {edges} - | pars-mst --to edges > ours.out"
+    return f"pars-dist {options} {new} --against {whole} | cat {edges} - | pars-mst > ours.out"
 
 
 SCALE: dict[str, Callable[[], Row]] = {

@@ -24,7 +24,7 @@ class Workers:
         self._pool: ThreadPoolExecutor | None = None
 
     def start(self, work: Callable[..., Result], *arguments: object) -> Callable[[], Result]:
-        """Begin work in the background, or with one thread put it off. The result gives its value."""
+        """Begin work in the background, or with one thread put it off. Call for its result."""
         if self.threads == 1:
             return partial(work, *arguments)
         if self._pool is None:

@@ -17,7 +17,7 @@ from parstools.formats.symbols import SymbolPolicy
 from parstools.methods.parsimony import Characters
 from parstools.methods.parsimony.ancestors import Reconstruction
 from parstools.methods.search import Found, Search, Settings
-from parstools.methods.search.resampling import replicates
+from parstools.methods.search.resampling import Scheme, replicates
 from parstools.methods.search.settings import Moves
 from parstools.model.tree import Tree
 
@@ -72,7 +72,7 @@ def main(
     if count := bootstrap or jackknife:
         number, total = part or (1, 1)
         numbers = range(count * (number - 1) // total, count * number // total)
-        scheme = "bootstrap" if bootstrap else "jackknife"
+        scheme: Scheme = "bootstrap" if bootstrap else "jackknife"
         trees = replicates(characters, scheme, numbers, seed, run.workers)
         run.write(newick.write(map(root, trees) if outgroup else trees))
         return

@@ -75,7 +75,7 @@ class _Reader:
         )
 
     def _read_odd(self, text: bytes, line: int, has_data: bool) -> tuple[bool, float]:
-        """Read a header, title or empty row; or a distance that is quoted or has a decimal comma."""
+        """Read a header, a title, an empty row, or a distance in quotes or with a comma."""
         cells = self._cells(text)
         if [cell.lower() for cell in cells[:2]] in (HEADER[:2], ["sequence_1", "sequence_2"]):
             self.check_part_ended()

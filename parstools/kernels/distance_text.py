@@ -70,7 +70,7 @@ def write_rows(
     offsets: Longs,
     separator: Byte,
 ) -> memoryview:
-    """A line for each sample from `start`: its name, then its distances, or those before its own."""
+    """A line for each sample from `start`: its name, then all its distances or the `lower`."""
     count: Index = rows.shape[0]
     cell: Index = 11 if Number is not cython.double else 25
     room: Index = count * (rows.shape[1] * cell + 1) + offsets[start + count] - offsets[start]
@@ -88,7 +88,7 @@ def write_rows(
                 out = put_number(out + 1, row[column])
             out[0] = ord("\n")
             out += 1
-    return memoryview(buffer[: out - cython.address(view[0])])
+    return buffer[: out - cython.address(view[0])].data
 
 
 def write_pairs(
@@ -110,7 +110,7 @@ def write_pairs(
             out = put_name(
                 put_number(out, values[pair]), cython.address(ending[0]), 0, ending.shape[0]
             )
-    return memoryview(buffer[: out - cython.address(view[0])])
+    return buffer[: out - cython.address(view[0])].data
 
 
 @cython.cfunc
@@ -179,7 +179,7 @@ def read_reals(text: TextPtr, at: Index, stop: Index, separator: Byte, out: Real
     return count
 
 
-def read_lines(view: Text, delimiter: Byte, as_counts: cython.bint) -> tuple:
+def read_lines(view: Text, delimiter: Byte, as_counts: cython.bint) -> tuple | None:
     """Read lines that have a name and then numbers. A space for `delimiter` means any blanks,
     though a tab on the line ends the name.
 

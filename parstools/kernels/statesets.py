@@ -9,6 +9,8 @@ Each rule is written for one block and any depth. The row functions call it with
 depths as constants, so that the compiler unrolls those.
 """
 
+from typing import Self
+
 import cython
 import numpy as np
 from cython.cimports.parstools.kernels.types import (
@@ -16,6 +18,7 @@ from cython.cimports.parstools.kernels.types import (
     Ints,
     Lanes,
     LanesPtr,
+    Layout,
     LayoutPtr,
     Long,
     Word,
@@ -45,14 +48,16 @@ class Matrix:
         depth_view: Ints = self.depths
         shift_view: Words = self.shifts
         row_view: WordRows = self.rows
-        self.layout.blocks = len(depths)
-        self.layout.width = row_view.shape[1]
-        self.layout.depths = cython.address(depth_view[0])
-        self.layout.shifts = cython.address(shift_view[0])
+        self.layout = Layout(
+            len(depths),
+            row_view.shape[1],
+            cython.address(depth_view[0]),
+            cython.address(shift_view[0]),
+        )
         self.cells = cython.address(row_view[0, 0])
 
-    def take(self, rows: np.ndarray) -> object:
-        taken = Matrix(len(rows), self.depths, self.shifts)
+    def take(self, rows: np.ndarray) -> Self:
+        taken = type(self)(len(rows), self.depths, self.shifts)
         np.take(self.rows, rows, axis=0, out=taken.rows, mode="clip")
         return taken
 
@@ -225,6 +230,25 @@ def price(layout: LayoutPtr, left: WordPtr, right: WordPtr, bound: Long) -> Long
 @cython.cfunc
 @cython.nogil
 @cython.exceptval(check=False)
+@cython.inline
+def first_block_within(
+    shifts: WordPtr,
+    depth: Index,
+    guest: WordPtr,
+    hosts: cython.pointer[WordPtr],
+    start: Index,
+    stop: Index,
+    bound: Long,
+) -> Index:
+    """The first block holds the costliest sites, and rules out most hosts alone."""
+    while start < stop and price_block(guest, hosts[start], depth, shifts) > bound:
+        start += 1
+    return start
+
+
+@cython.cfunc
+@cython.nogil
+@cython.exceptval(check=False)
 def first_within(
     layout: LayoutPtr,
     guest: WordPtr,
@@ -233,11 +257,16 @@ def first_within(
     stop: Index,
     bound: Long,
 ) -> Index:
-    """The first host from `start` that takes the guest for at most `bound`, or `stop`."""
-    for host in range(start, stop):
-        if price(layout, guest, hosts[host], bound) <= bound:
-            return host
-    return stop
+    """The first host from `start` that costs the guest at most `bound`; or `stop` or more."""
+    depth: Index = layout.depths[0]
+    while True:
+        if depth == 4:
+            start = first_block_within(layout.shifts, 4, guest, hosts, start, stop, bound)
+        else:
+            start = first_block_within(layout.shifts, depth, guest, hosts, start, stop, bound)
+        if start >= stop or price(layout, guest, hosts[start], bound) <= bound:
+            return start
+        start += 1
 
 
 @cython.cfunc

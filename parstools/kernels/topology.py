@@ -57,7 +57,8 @@ class Topology:
         self.leaves = matrix.count
         self.slots = 4 * matrix.count - 6
         self.state = seed
-        self.arrays = []
+        self.length = self.waiting_from = self.waiting_to = 0
+        self.arrays = []  # type: list[np.ndarray]
         self.back = self.new_ints(self.slots)
         self.links = self.arrays[0]
         self.turn = self.new_ints(self.slots)

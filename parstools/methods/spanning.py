@@ -25,6 +25,55 @@ class Candidates:
     crowded: np.ndarray
 
 
+class _Sifter:
+    def __init__(self, names: list[str], most_ties: int, limit: float | None) -> None:
+        self.mesh = sieve.Sieve(len(names), most_ties)
+        first, second, lengths = self.mesh.take()
+        self.edges = Edges(names, first, second, lengths, limit)
+        # Pairs beyond every reach are of no use, so their distances need not be finished.
+        # What this is when a thread reads it affects only speed.
+        self.useful = np.inf
+
+    def collect(self, patience: int = 0) -> None:
+        """Drop the edges that have been beaten, if more than `patience` are new."""
+        if self.mesh.count > patience:
+            old = (self.edges.first, self.edges.second, self.edges.lengths)
+            first, second, lengths = map(np.concatenate, zip(old, self.mesh.take()))
+            self.edges = _in_some_tree(
+                replace(self.edges, first=first, second=second, lengths=lengths)
+            )
+
+    def add_edges(self, edges: Edges) -> None:
+        for start, stop in spans(0, len(edges), 1 << 20):
+            batch = slice(start, stop)
+            self.mesh.add_edges(edges.first[batch], edges.second[batch], edges.lengths[batch])
+
+    def add_rows(self, distances: Distances, first: int, last: int, workers: Workers) -> None:
+        mesh, renewed = self.mesh, first
+
+        def rows_of(start: int, stop: int) -> tuple[int, int, np.ndarray, float]:
+            bound = self.useful
+            return (
+                start,
+                stop,
+                distances.rows(np.arange(start, stop, dtype=np.int32), stop, bound),
+                bound,
+            )
+
+        for start, stop, rows, bound in distances.map_batches(
+            rows_of, triangle_batches(first, last), workers
+        ):
+            if bound >= np.max(mesh.reach[:start]):
+                start += sieve.add_rows(mesh, rows, start, distances.undefined, bound)
+            if start < stop:
+                rows = distances.rows(np.arange(start, stop, dtype=np.int32), stop)
+                sieve.add_rows(mesh, rows, start, distances.undefined, np.inf)
+            if stop - renewed > (renewed - first) // 16:
+                self.useful = 1.25 * mesh.renew_reaches(stop) + 2
+                renewed = stop
+            self.collect(len(self.edges) + 8 * len(distances))
+
+
 def sift(
     distances: Distances | Edges,
     most_ties: int,
@@ -32,52 +81,15 @@ def sift(
     part: tuple[int, int] | None = None,
 ) -> Candidates:
     """One pass over the pairs, in memory that follows the samples and the ties kept for each."""
-    count = len(distances.names)
-    mesh = sieve.Sieve(count, most_ties)
-    limit = distances.limit if isinstance(distances, Edges) else None
-    edges = Edges(distances.names, *mesh.take(), limit)
-
-    def collect() -> Edges:
-        parts = zip((edges.first, edges.second, edges.lengths), mesh.take())
-        return _in_some_tree(Edges(edges.names, *map(np.concatenate, parts), limit))
-
     if isinstance(distances, Edges):
-        for start, stop in spans(0, len(distances), 1 << 20):
-            mesh.add_edges(
-                *(
-                    ends[start:stop]
-                    for ends in (distances.first, distances.second, distances.lengths)
-                )
-            )
-        return Candidates(collect(), np.asarray(mesh.crowded))
-
-    first, last = triangle_part(count, part)
-    first = max(first, 1)
-    renewed = first
-    # Pairs beyond every reach are of no use, so their distances need not be finished. What
-    # `useful` is when a thread reads it affects only speed.
-    useful = np.inf
-
-    def rows_of(start: int, stop: int, bound: float) -> tuple[int, np.ndarray, float]:
-        return start, distances.rows(np.arange(start, stop, dtype=np.int32), stop, bound), bound
-
-    batches = triangle_batches(first, last)
-    for start, rows, bound in distances.map_batches(
-        lambda *span: rows_of(*span, useful), batches, workers
-    ):
-        stop = start + len(rows)
-        if bound >= np.max(mesh.reach[:start]):
-            start += sieve.add_rows(mesh, rows, start, distances.undefined, bound)
-        if start < stop:
-            sieve.add_rows(
-                mesh, rows_of(start, stop, np.inf)[1], start, distances.undefined, np.inf
-            )
-        if stop - renewed > (renewed - first) // 16:
-            useful = 1.25 * mesh.renew_reaches(stop) + 2
-            renewed = stop
-        if mesh.count > len(edges) + 8 * count:
-            edges = collect()
-    return Candidates(collect(), np.asarray(mesh.crowded))
+        sifter = _Sifter(distances.names, most_ties, distances.limit)
+        sifter.add_edges(distances)
+    else:
+        sifter = _Sifter(distances.names, most_ties, None)
+        first, last = triangle_part(len(distances), part)
+        sifter.add_rows(distances, max(first, 1), last, workers)
+    sifter.collect()
+    return Candidates(sifter.edges, np.asarray(sifter.mesh.crowded))
 
 
 def _in_some_tree(edges: Edges) -> Edges:

@@ -77,7 +77,7 @@ class Hamming:
 
         common = np.flatnonzero(varies & ~rare)
         masked = (site.missing[common] > 0).any() or (usual_sizes[common] == 0).any()
-        places, self._groups, blank = _lay_out(common, site, masked)
+        places, self._groups, blank = _lay_out(common, site, bool(masked))
         self._checked_groups = _cut(self._groups, _WORDS_PER_CHECK)
         self._width = len(blank)
         self._tiles = aligned(-(-count // TILE) * self._width, TILE)

@@ -17,7 +17,7 @@ class Leaves:
     def __init__(self, matrix: Matrix, names: list[str], merge: bool = True) -> None:
         self.names = names
         count = len(names)
-        firsts = np.arange(count)
+        firsts: np.ndarray = np.arange(count)
         if merge:
             seen: dict[bytes, int] = {}
             firsts[:] = [seen.setdefault(row.tobytes(), at) for at, row in enumerate(matrix.rows)]
@@ -37,7 +37,7 @@ class Leaves:
             sizes[groups] + rank - offsets_of(sizes)[groups],
             ends[inner_groups] - np.arange(count, ends[-1]),
         )
-        self._groups = np.append(groups, inner_groups)
+        self._groups: np.ndarray = np.append(groups, inner_groups)
         self._heap_parents = np.where(places > 1, ends[self._groups] - places // 2, -1)
 
     def rows_of(self, matrix: Matrix) -> Matrix:

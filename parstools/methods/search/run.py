@@ -68,7 +68,7 @@ class Search:
         return explorer.run(starts, target)
 
     def _spanning_start(self) -> np.ndarray:
-        """Random addition is quadratic in rows, and a spanning tree of sparse data is far cheaper."""
+        """On thousands of samples a spanning tree is far cheaper than random addition."""
         from parstools.methods import spanning
         from parstools.methods.distances import AlignmentDistances
 
