@@ -71,10 +71,9 @@ def _lines(source: Source, delimiter: bytes) -> Iterator[_Line]:
         if not piece[:3].isalnum():  # the kernel looks three bytes back from the first number
             piece = b"\n\n\n" + piece
         parsed = kernel.read_lines(piece, delimiter[0], True)
-        if parsed is None:
+        if not parsed:
             piece = _WRAP.sub(b"", piece) if delimiter == b" " else piece
-            parsed = kernel.read_lines(piece, delimiter[0], False)
-        values, marks = parsed
+        values, marks = parsed or kernel.read_lines(piece, delimiter[0], False)
         lines, at = [], 0
         for start, name_end, end, count in marks.tolist():
             if count < 0:

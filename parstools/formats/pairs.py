@@ -36,30 +36,32 @@ class _Reader:
         self.open_part: int | None = None  # the line of the header of a part not yet ended
         self.parts: Counter[tuple[int, int]] = Counter()
 
-    def add(self, piece: bytes) -> None:
-        marks, values = kernel.read_pairs(piece, self.delimiter)
-        is_data = marks[:, 3] >= 0
+    def parse(self, piece: bytes) -> tuple:
+        return piece, *kernel.read_pairs(piece, self.delimiter)
+
+    def add(self, piece: bytes, spans: np.ndarray, marks: np.ndarray, values: np.ndarray) -> None:
+        """A row of `marks` is a line's start, its distance's end (or -1), and its own end."""
+        is_data = marks[:, 1] >= 0
         start = 0
         for odd in [*np.flatnonzero(~is_data).tolist(), len(marks)]:
             if odd > start:
                 self._read_extras(piece, marks[start:odd], self.line + start)
             if odd < len(marks):
-                line = piece[marks[odd, 0] : marks[odd, 4]]
+                line = piece[marks[odd, 0] : marks[odd, 2]]
                 has_data = bool(self.batches) or odd > start
                 is_data[odd], values[odd] = self._read_odd(line, self.line + odd, has_data)
             start = odd + 1
-        rows = marks[is_data]
-        spans = np.column_stack([rows[:, 0], rows[:, 1], rows[:, 1] + 1, rows[:, 2]])
-        ends = self.table.intern(piece, spans.reshape(-1, 2)).reshape(-1, 2)
-        lengths = values[is_data]
-        bad = (ends < 0).any(axis=1) | ~(lengths >= 0) | (lengths == np.inf)
-        bad |= (ends[:, 0] == ends[:, 1]) & (lengths != 0)
+        rows = slice(None) if is_data.all() else is_data
+        first, second = self.table.intern(piece, spans[rows].reshape(-1, 2)).reshape(-1, 2).T.copy()
+        lengths = values[rows]
+        bad = (first < 0) | (second < 0) | ~(lengths >= 0) | (lengths == np.inf)
+        bad |= (first == second) & (lengths != 0)
         if bad.any():
             at = np.flatnonzero(is_data)[bad.argmax()]
-            raise self._bad_line(piece[marks[at, 0] : marks[at, 4]], self.line + at)
-        if len(rows):
-            between = ends[:, 0] != ends[:, 1]
-            self.batches.append((ends[between, 0], ends[between, 1], lengths[between]))
+            raise self._bad_line(piece[marks[at, 0] : marks[at, 2]], self.line + at)
+        if len(lengths):
+            between = first != second
+            self.batches.append((first[between], second[between], lengths[between]))
         self.line += len(marks)
 
     def _cells(self, text: bytes) -> list[str]:
@@ -93,9 +95,9 @@ class _Reader:
         """Read what follows the distances. Only rows where its width changes can differ in kind."""
         if not {"max", "part"} & set(self.columns):
             return
-        widths = marks[:, 4] - marks[:, 3]
+        widths = marks[:, 2] - marks[:, 1]
         for at in np.flatnonzero(np.diff(widths, prepend=-1)).tolist():
-            extras = dict(zip(self.columns, self._cells(piece[marks[at, 3] : marks[at, 4]])[1:]))
+            extras = dict(zip(self.columns, self._cells(piece[marks[at, 1] : marks[at, 2]])[1:]))
             if "max" in self.columns:
                 limit = from_text(extras.get("max", "").encode())
                 if limit is None or not 0 <= limit < np.inf:
@@ -122,13 +124,14 @@ class _Reader:
 
 def read(source: Source) -> Edges:
     reader = _Reader(source)
-    for piece in source.pieces(b"\n"):
-        reader.add(piece)
+    for parsed in source.workers.map(reader.parse, source.pieces(b"\n")):
+        reader.add(*parsed)
     reader.check_parts()
     names = reader.table.names
     if not names or "" in names:
         raise DataError("a sample has no name" if names else "holds no pair", source.name)
     first, second, lengths = map(np.concatenate, zip(*reader.batches))
+    reader.batches.clear()
     return _without_repeats(
         Edges(names, first, second, lengths, min(reader.limits, default=None)), source
     )

@@ -179,13 +179,13 @@ def read_reals(text: TextPtr, at: Index, stop: Index, separator: Byte, out: Real
     return count
 
 
-def read_lines(view: Text, delimiter: Byte, as_counts: cython.bint) -> tuple | None:
+def read_lines(view: Text, delimiter: Byte, as_counts: cython.bint) -> tuple:
     """Read lines that have a name and then numbers. A space for `delimiter` means any blanks,
     though a tab on the line ends the name.
 
     Returns the numbers, and for each line that is not blank: its start, its name's end, its end,
     and how many numbers it gave, or -1 if it is of another form. With `as_counts` the numbers
-    are uint16, and such a line makes the result None.
+    are uint16, and such a line makes the result empty.
     """
     size: Index = view.shape[0]
     text: TextPtr = cython.address(view[0])
@@ -228,7 +228,7 @@ def read_lines(view: Text, delimiter: Byte, as_counts: cython.bint) -> tuple | N
                 line += 1
             at = end + 1
     if as_counts and found < 0:
-        return None
+        return ()
     numbers = np.asarray(counts) if as_counts else np.asarray(reals)
     return numbers[:total].copy(), np.asarray(lines)[:line]
 
@@ -252,35 +252,38 @@ def mirror(values: Stored[:, ::1], check: cython.bint, start: Index, stop: Index
 
 
 def read_pairs(view: Text, delimiter: Byte) -> tuple:
-    """For each line: its start, the ends of its two names and its distance, and its own end
-    (the distance's is -1 if it has no such form); and the distances."""
+    """For each line: the spans of its two names; its start, the end of its distance (or -1, if
+    it has none) and its own end; and the distance."""
     size: Index = view.shape[0]
     text: TextPtr = cython.address(view[0])
-    most: Index = occurrences(text, ord("\n"), size) + 1
-    marks: LongRows = np.empty((most, 5), np.int64)
+    with cython.nogil:
+        most: Index = occurrences(text, ord("\n"), size) + 1
+    spans: LongRows = np.empty((most, 4), np.int64)
+    marks: LongRows = np.empty((most, 3), np.int64)
     values: Reals = np.zeros(most)
     line: Index = 0
     at: Index = 0
     with cython.nogil:
         while at < size:
             marks[line, 0] = at
-            for field in range(1, 3):
+            for field in range(2):
+                spans[line, 2 * field] = at
                 quoted: cython.bint = at < size and text[at] == ord('"')
                 inside: cython.bint = False
                 while at < size and text[at] != ord("\n") and (inside or text[at] != delimiter):
                     inside ^= quoted & (text[at] == ord('"'))
                     at += 1
-                marks[line, field] = at
+                spans[line, 2 * field + 1] = at
                 at += at < size and text[at] == delimiter
             end: Index = read_number(text, at, size, cython.address(values[line]))
             whole: cython.bint = end > at and (
                 end == size or text[end] == delimiter or text[end] <= ord(" ")
             )
-            marks[line, 3] = end if whole else -1
+            marks[line, 1] = end if whole else -1
             at = end
             while at < size and text[at] != ord("\n"):
                 at += 1
-            marks[line, 4] = at
+            marks[line, 2] = at
             at += 1
             line += 1
-    return np.asarray(marks)[:line], np.asarray(values)[:line]
+    return np.asarray(spans)[:line], np.asarray(marks)[:line], np.asarray(values)[:line]

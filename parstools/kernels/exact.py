@@ -46,6 +46,7 @@ class Enumerator(Topology):
 
     def __init__(self, matrix: Matrix, bound: Long, report: Callable, halt: Longs) -> None:
         Topology.__init__(self, matrix, 0)
+        self.length: Long = 0
         self.bound = bound
         self.report = report
         self.halt = halt

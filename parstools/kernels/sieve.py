@@ -6,7 +6,6 @@ import numpy as np
 from cython.cimports.libc.math import INFINITY
 from cython.cimports.parstools.kernels.types import (
     Bytes,
-    Entry,
     Index,
     Int,
     IntPtr,
@@ -18,8 +17,6 @@ from cython.cimports.parstools.kernels.types import (
     Reals,
 )
 
-SCRAMBLER = cython.declare(Entry, 2654435761)
-
 
 @cython.final
 @cython.cclass
@@ -27,9 +24,9 @@ class Sieve:
     """An edge is kept unless the edges before it join its ends by shorter steps.
 
     The single-linkage hierarchy so far is held as in SLINK (Sibson 1973): a sample stands for
-    its cluster up to height[sample], where that joins the cluster of up[sample]. Representatives
-    go by a scrambled rank, which keeps these chains short. reach[sample] bounds the height at
-    which a sample joins one hub, so a pair beyond both its reaches is dropped unexamined.
+    its cluster up to height[sample], where that joins the cluster of up[sample]. That is always
+    an earlier sample. reach[sample] bounds the height at which a sample joins one hub, so a pair
+    beyond both its reaches is dropped unexamined. The hub moves when too many pairs get past.
 
     Up to `most_ties` edges a row are kept that equal the longest step. The ends of any more are
     marked as `crowded`.
@@ -40,8 +37,8 @@ class Sieve:
     reach = cython.declare(Reals, visibility="readonly")
     crowded = cython.declare(Bytes, visibility="readonly")
     most_ties: Long
-    hub: Index
-    newest_neighbour: Index
+    chain: Ints
+    renewed_at: Index
     count = cython.declare(Index, visibility="readonly")
     first: Ints
     second: Ints
@@ -54,6 +51,7 @@ class Sieve:
         self.reach[0] = -INFINITY
         self.crowded = np.zeros(samples, np.uint8)
         self.most_ties = most_ties
+        self.chain = np.empty(samples + 1, np.int32)
         self.first = np.empty(0, np.int32)
         self.second = np.empty(0, np.int32)
         self.lengths = np.empty(0)
@@ -103,7 +101,7 @@ class Sieve:
                 other = self.up[other]
             if one == other:
                 return
-            if cython.cast(Entry, one * SCRAMBLER) < cython.cast(Entry, other * SCRAMBLER):
+            if one < other:
                 one, other = other, one
             above: Index = self.up[one]
             self.up[one] = other
@@ -136,23 +134,31 @@ class Sieve:
             for edge in range(first.shape[0]):
                 self.offer(first[edge], second[edge], lengths[edge], 0)
 
-    def renew_reaches(self, samples: Index) -> Real:
-        """Tighten the reaches of the first samples, and return the longest. The hub moves to the
-        newest row's nearest neighbour if more reaches shrink than grow by that."""
-        gain: Index = 0
-        longest: Real = -INFINITY
-        with cython.nogil:
-            for trial in range(256):
-                sample: Index = trial * samples // 256
-                old: Real = self.joined_at(sample, self.hub)
-                new: Real = self.joined_at(sample, self.newest_neighbour)
-                gain += (new < old) - (new > old)
-            if gain > 0:
-                self.hub = self.newest_neighbour
-            for sample in range(samples):
-                self.reach[sample] = self.joined_at(sample, self.hub)
-                longest = max(longest, self.reach[sample])
-        return longest
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(check=False)
+    def move_hub(self, hub: Index, samples: Index) -> cython.void:
+        """Make the reaches of the first samples the exact heights at which they join `hub`."""
+        up: IntPtr = cython.address(self.up[0])
+        height: RealPtr = cython.address(self.height[0])
+        reach: RealPtr = cython.address(self.reach[0])
+        level: Real = -INFINITY
+        chain: IntPtr = cython.address(self.chain[0])
+        links: Index = 1
+        chain[0] = samples
+        while level < INFINITY:
+            chain[links] = hub
+            links += 1
+            reach[hub] = level
+            level = max(level, height[hub])
+            hub = up[hub]
+        start: Index = 0
+        while links:  # the chain's own samples are done, and the others follow from `up`
+            links -= 1
+            for sample in range(start, chain[links]):
+                reach[sample] = max(height[sample], reach[up[sample]])
+            start = chain[links] + 1
+        self.renewed_at = samples
 
 
 def add_rows(
@@ -177,7 +183,9 @@ def add_rows(
             if row[nearest] == undefined:
                 continue
             sieve.offer(nearest, sample, row[nearest], 0)
-            sieve.newest_neighbour = nearest
+            if 16 * sample > 17 * sieve.renewed_at:
+                sieve.move_hub(nearest, sample)
+            patience: Index = 32 + sample // 128
             own: Real = max(row[nearest], reach[nearest])
             ties: Long = 0
             for first in range(0, sample, 32):
@@ -192,6 +200,10 @@ def add_rows(
                         if other != nearest:
                             ties = sieve.offer(other, sample, row[other], ties)
                         own = min(own, max(row[other], reach[other]))
+                        patience -= 1
+                        if patience == 0:
+                            sieve.move_hub(nearest, sample)
+                            own = row[nearest]
             reach[sample] = own
     return done
 

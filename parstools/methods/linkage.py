@@ -13,7 +13,8 @@ from parstools.model.edges import Edges
 from parstools.model.tree import Tree
 from parstools.workers import Workers
 
-_MOST_TIES = 64
+# Ties kept over all rows. Samples with more than their share have their rows computed again.
+_MOST_TIES = 8_000_000
 
 
 @dataclass
@@ -53,9 +54,10 @@ def single(distances: Distances | Edges, workers: Workers) -> Dendrogram:
     Ties are SciPy's: Prim from the first sample, then a stable sort by distance. The closest pair
     is the first minimum, row by row, with each cluster's members listed left then right.
     """
-    is_list = isinstance(distances, Edges)
-    found = spanning.sift(distances, spanning.ALL_TIES if is_list else _MOST_TIES, workers)
-    edges, count = found.edges, len(distances.names)
+    count = len(distances.names)
+    most_ties = spanning.ALL_TIES if isinstance(distances, Edges) else _MOST_TIES // count
+    found = spanning.sift(distances, most_ties, workers)
+    edges = found.edges
 
     def row_of(sample: int) -> np.ndarray:
         assert isinstance(distances, Distances)

@@ -49,7 +49,7 @@ class _Sifter:
             self.mesh.add_edges(edges.first[batch], edges.second[batch], edges.lengths[batch])
 
     def add_rows(self, distances: Distances, first: int, last: int, workers: Workers) -> None:
-        mesh, renewed = self.mesh, first
+        mesh = self.mesh
 
         def rows_of(start: int, stop: int) -> tuple[int, int, np.ndarray, float]:
             bound = self.useful
@@ -63,14 +63,13 @@ class _Sifter:
         for start, stop, rows, bound in distances.map_batches(
             rows_of, triangle_batches(first, last), workers
         ):
-            if bound >= np.max(mesh.reach[:start]):
+            longest = np.max(mesh.reach[:start])
+            self.useful = 1.25 * longest + 2 if longest >= 0 else np.inf
+            if bound >= longest:
                 start += sieve.add_rows(mesh, rows, start, distances.undefined, bound)
             if start < stop:
                 rows = distances.rows(np.arange(start, stop, dtype=np.int32), stop)
                 sieve.add_rows(mesh, rows, start, distances.undefined, np.inf)
-            if stop - renewed > (renewed - first) // 16:
-                self.useful = 1.25 * mesh.renew_reaches(stop) + 2
-                renewed = stop
             self.collect(len(self.edges) + 8 * len(distances))
 
 

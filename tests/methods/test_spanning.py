@@ -89,7 +89,7 @@ def test_the_cladogram_has_the_trees_weight_and_stands_at_its_centre():
         assert cladogram.labels[-1] in (nx.center(graph) if graph else [0])
 
 
-@pytest.mark.parametrize("most_ties", [0, 2, 64])
+@pytest.mark.parametrize("most_ties", [0, 200, 10**6])
 def test_single_linkage_is_scipys_with_the_first_closest_pairs(most_ties, monkeypatch):
     monkeypatch.setattr(linkage, "_MOST_TIES", most_ties)
     for rng in seeds(50):
