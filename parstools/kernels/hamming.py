@@ -16,6 +16,7 @@ from cython.cimports.parstools.kernels.types import (
     IntPtr,
     IntRows,
     Ints,
+    Lanes,
     Long,
     Longs,
     Real,
@@ -128,6 +129,8 @@ class RareSites:
         own: IntPtr = cython.address(self.own[0])
         entries: EntryPtr = cython.address(self.entries[0])
         entry: Entry
+        run: Index
+        is_used: Index = self.entries.shape[0] > 1
         with cython.nogil:
             for place in range(samples.shape[0] if width else 0):
                 sample: Index = samples[place]
@@ -135,7 +138,7 @@ class RareSites:
                 base: Int = own[sample]
                 for other in range(width):
                     row[other] = base + own[other]
-                for run in range(self.starts[sample], self.starts[sample + 1]):
+                for run in range(self.starts[sample], self.starts[sample + is_used]):
                     first: Index = self.runs[run] >> 32
                     stop: Index = first + (self.runs[run] >> 16 & 0xFFFF)
                     if self.site_starts[first] == self.site_starts[stop]:
@@ -166,24 +169,55 @@ class RareSites:
 @cython.nogil
 @cython.exceptval(check=False)
 @cython.inline
+def differing(own: WordPtr, lane: WordPtr, word: Index, depth: Index, masked: Index) -> Word:
+    """The sites of one word that differ, under binary coding in one or two planes."""
+    low: Index = word * (depth + masked)
+    high: Index = low + depth - 1
+    sites: Word = (own[low] ^ lane[32 * low]) | (own[high] ^ lane[32 * high])
+    return sites & own[high + 1] & lane[32 * (high + 1)] if masked else sites
+
+
+@cython.cfunc
+@cython.nogil
+@cython.exceptval(check=False)
+@cython.inline
+def carry(one: Word, two: Word, three: Word) -> Word:
+    return one & two | (one ^ two) & three
+
+
+@cython.cfunc
+@cython.nogil
+@cython.exceptval(check=False)
+@cython.inline
 def count_narrow(
     own: WordPtr, tile: WordPtr, words: Index, depth: Index, masked: Index, counts: WordPtr
 ) -> cython.void:
-    """Binary coding in one or two planes: `depth` and `masked` are constants once inlined."""
+    """`depth` and `masked` are constants once this is inlined."""
     sums = cython.declare(Word[32])  # local, so that they stay in registers
+    bits = cython.declare(Word[96])
     for lane in range(32):
         sums[lane] = counts[lane]
-    for word in range(words):
-        at: Index = word * (depth + masked)
-        low: Word = own[at]
-        high: Word = own[at + depth - 1]
-        called: Word = own[at + depth - 1 + masked]
-        planes: WordPtr = tile + 32 * at
+    # Only AVX-512 counts bits in vectors. Elsewhere, adders first turn seven words into three.
+    summed: Index = 0 if cython.sizeof(Lanes) == 64 else words - words % 7
+    for word in range(0, summed, 7):
         for lane in range(32):
-            differs: Word = (low ^ planes[lane]) | (high ^ planes[32 * (depth - 1) + lane])
-            if masked:
-                differs &= called & planes[32 * depth + lane]
-            sums[lane] += popcount(differs)
+            ones: Word = differing(own, tile + lane, word, depth, masked)
+            twos: Word = 0
+            fours: Word = 0
+            for pair in range(3):
+                one: Word = differing(own, tile + lane, word + 2 * pair + 1, depth, masked)
+                other: Word = differing(own, tile + lane, word + 2 * pair + 2, depth, masked)
+                fours |= twos & carry(one, other, ones)
+                twos ^= carry(one, other, ones)
+                ones ^= one ^ other
+            bits[lane], bits[32 + lane], bits[64 + lane] = ones, twos, fours
+        for lane in range(32):
+            sums[lane] += (
+                popcount(bits[lane]) + 2 * popcount(bits[32 + lane]) + 4 * popcount(bits[64 + lane])
+            )
+    for word in range(summed, words):
+        for lane in range(32):
+            sums[lane] += popcount(differing(own, tile + lane, word, depth, masked))
     for lane in range(32):
         counts[lane] = sums[lane]
 

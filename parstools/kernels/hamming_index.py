@@ -116,8 +116,9 @@ class Indexer:
         entries: Entries = np.empty(site_starts[self.sites] + 1, np.uint32)
         free: Longs = np.array(site_starts)
         own: Ints = np.zeros(self.samples, np.int32)
+        sample: Index
         with cython.nogil:
-            for sample in range(self.samples):
+            for sample in range(self.samples if site_starts[self.sites] else 0):
                 for index in range(self.starts[sample], self.starts[sample + 1]):
                     first: Index = self.runs[index] >> 32
                     code: Index = self.runs[index] & 0xFFFF

@@ -18,6 +18,7 @@ from cython.cimports.parstools.kernels.types import (
     Longs,
     Word,
     Words,
+    trailing_zeros,
 )
 
 
@@ -50,6 +51,30 @@ def vote(cells: Cell[:, ::1], abstains: Bytes) -> np.ndarray:
     return result
 
 
+@cython.cfunc
+@cython.nogil
+@cython.exceptval(check=False)
+@cython.inline
+def differs(own: cython.pointer[Cell], usual: cython.pointer[Cell]) -> cython.bint:
+    bits: Cell = 0
+    for lane in range(64):
+        bits |= own[lane] ^ usual[lane]
+    return bits != 0
+
+
+@cython.cfunc
+@cython.nogil
+@cython.exceptval(check=False)
+@cython.inline
+def marks(own: cython.pointer[Cell], usual: cython.pointer[Cell], size: Word) -> Word:
+    """A bit for each cell that differs."""
+    bits: Word = 0
+    lane: Word
+    for lane in range(size):
+        bits |= cython.cast(Word, own[lane] != usual[lane]) << lane
+    return bits
+
+
 def encode(cells: Cell[:, ::1], reference: Cell[::1]) -> tuple:
     """The number of runs in each row, and the runs."""
     sites: Index = cells.shape[1]
@@ -57,38 +82,29 @@ def encode(cells: Cell[:, ::1], reference: Cell[::1]) -> tuple:
     runs_array = np.empty(cells.shape[0] * sites + 1, np.uint64)
     counts: Longs = counts_array
     runs: Words = runs_array
-    differing: Ints = np.empty(sites + 1, np.int32)
     usual: cython.pointer[Cell] = cython.address(reference[0])
     total: Index = 0
     with cython.nogil:
         for row in range(cells.shape[0]):
             own: cython.pointer[Cell] = cython.address(cells[row, 0])
-            found: Index = 0
-            for start in range(0, sites, 64):
-                if start + 64 <= sites:
-                    differs: Cell = 0
-                    for lane in range(64):
-                        differs |= own[start + lane] ^ usual[start + lane]
-                    if not differs:
-                        continue
-                for site in range(start, min(start + 64, sites)):
-                    differing[found] = site
-                    found += own[site] != usual[site]
             before: Index = total
-            index: Index = 0
-            while index < found:
-                first: Index = differing[index]
-                size: Index = 1
-                while (
-                    index + size < found
-                    and (differing[index + size] == first + size)
-                    & (own[differing[index + size]] == own[first])
-                    and size < 0xFFFF
-                ):
-                    size += 1
-                runs[total] = cython.cast(Word, first) << 32 | size << 16 | own[first]
-                total += 1
-                index += size
+            run: Word = 0
+            follower: Word = ~run  # the site and the code that would lengthen the run
+            for start in range(0, sites, 64):
+                differing: Word = 0
+                if start + 64 > sites:
+                    differing = marks(own + start, usual + start, sites - start)
+                elif differs(own + start, usual + start):
+                    differing = marks(own + start, usual + start, 64)
+                while differing:
+                    site: Word = start + trailing_zeros(differing)
+                    differing &= differing - 1
+                    cell: Word = site << 32 | own[site]
+                    goes_on: cython.bint = (cell == follower) & (run >> 16 & 0xFFFF != 0xFFFF)
+                    total += not goes_on
+                    run = (run if goes_on else cell) + 0x10000
+                    runs[total - 1] = run
+                    follower = cell + (cython.cast(Word, 1) << 32)
             counts[row] = total - before
     return counts_array, runs_array[:total].copy()
 

@@ -14,8 +14,8 @@ from parstools.workers import Workers, spans
 
 TILE = 32
 # How many pairs the bit planes settle at one site in the time of one look-up in the index.
-_PAIRS_PER_LOOKUP = 700 if kernels.target == "avx512" else 150
-_WORDS_PER_CHECK = 4
+_PAIRS_PER_LOOKUP = 700 if kernels.target == "avx512" else 250
+_WORDS_PER_CHECK = 7
 
 
 class _Sites(NamedTuple):
@@ -62,6 +62,8 @@ class Hamming:
         lookups = site.called * (site.called + site.missing + gappy.astype(float))
         rare = varies & (lookups * _PAIRS_PER_LOOKUP < count**2)
         rare &= (usual_sizes == 1) & ~site.has_high_code
+        # The index also costs two passes over the runs, which a few sites do not repay.
+        rare &= int(rare.sum()) * count**2 > 10 * _PAIRS_PER_LOOKUP * len(alignment.runs)
         site_starts = offsets_of(site.called * rare)
         entries, own = indexer.list_rare(site_starts)
         self._usual = reference.astype(np.int32)
