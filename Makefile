@@ -14,6 +14,7 @@ install: $(VENV)/installed
 $(VENV)/installed: setup.cfg setup.py $(KERNELS) $(wildcard man/*)
 	test -d $(VENV) || $(PYTHON) -m venv $(VENV)
 	pip install --quiet --editable .
+	python -m compileall -q parstools
 	touch $@
 
 # The test, lint and bench tools are extras in setup.cfg.

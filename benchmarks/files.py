@@ -41,8 +41,8 @@ def gapped(fasta: str) -> str:
 
 
 def real(name: str) -> str:
-    """Without the blank after '>', which some peers take for an empty name."""
-    return derived(name, f"sed 's/^> */>/' {data(name)}")
+    """Without the blank after '>' or the symbol '*', which some peers refuse."""
+    return derived(name, f"sed 's/^> */>/; s/[*]/?/g' {data(name)}")
 
 
 def alleles(count: int, loci: int, missing: float = 0.01) -> str:

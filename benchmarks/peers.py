@@ -63,7 +63,7 @@ def _clusters(count: int) -> Row:
         "hammingdist, fastcluster",
         f"pars-slink {fasta} | pars-cut --threshold 3 > ours.out",
         f"{_PYTHON} clusters {files.gapped(fasta)} 3",
-        lambda _, theirs: _agree(once(highest).output, theirs.output),
+        lambda _, theirs: _agree(once(highest).output.strip(), theirs.output.split()[-1]),
     )
 
 

@@ -63,6 +63,8 @@ def test_pages_run_and_show_real_output(page, example):
             for line, shown in re.findall(r"^\$ (.*)\n((?:(?!\$ ).*\n)*)", block, re.M):
                 printed = output(f"set +o pipefail; exec 2>&1; {line}", cwd=example)
                 assert printed.split() == shown.split()
+    for line in re.findall(r"\| .*\| `(pars-[^`]*\.(?:fasta|nwk|nex))`", text):
+        output(line, cwd=example)
     for link in re.findall(r"\]\((?!http|#)([^)#]+)", text):
         assert (page.parent / link).exists()
 

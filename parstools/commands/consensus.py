@@ -4,10 +4,10 @@ import click
 
 from parstools.commands.frame import FILE, Run, command, file_argument
 from parstools.commands.options import CommaList, given
+from parstools.commands.outgroup import Rooter
 from parstools.formats import detect, newick, read
 from parstools.kernels.numbers import from_text
 from parstools.methods.consensus import SplitCounts
-from parstools.methods.rooting import on_outgroup, separates
 from parstools.methods.weights import as_ratio
 
 
@@ -63,8 +63,6 @@ def main(
     counts = SplitCounts(read.read_trees(run.input(file)))
     tree = counts.consensus(least) if target is None else target
     if outgroup:
-        if not separates(tree, outgroup):
-            run.note("no branch parts the outgroup from the rest; rooted on the nearest one")
-        tree = on_outgroup(tree, outgroup)
+        tree = Rooter(run, tree.leaf_names, outgroup)(tree)
     strict = majority is None and onto is None
     run.write(newick.write([tree if strict else counts.with_support(tree)]))

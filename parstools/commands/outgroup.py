@@ -29,7 +29,5 @@ class Rooter:
             return rooting.at_midpoint(tree)
         if not self.has_warned and not rooting.separates(tree, self.outgroup):
             self.has_warned = True
-            self.run.note(
-                "no branch parts the outgroup from the rest; rooted on the nearest to that"
-            )
+            self.run.note("no branch parts the outgroup from the rest; rooted on the nearest one")
         return rooting.on_outgroup(tree, self.outgroup)

@@ -43,7 +43,7 @@ def _read_sheet(source: Source) -> "Sheet":
     return sheet.read_samples(source)
 
 
-def _labels(table: "Sheet", index: int) -> list[str | None]:
+def labels_in(table: "Sheet", index: int) -> list[str | None]:
     from parstools.formats.sheet import MISSING
     from parstools.formats.states import plain
 
@@ -66,7 +66,7 @@ def read(source: Source) -> list[Column]:
     table = _read_sheet(source)
     samples = table.column(0)
     return [
-        Column(source.name, name, samples, _labels(table, index))
+        Column(source.name, name, samples, labels_in(table, index))
         for index, name in enumerate(table.header)
         if index and not (name.startswith(_LAST_ID) and _CUT.fullmatch(name, len(_LAST_ID)))
     ]
@@ -86,7 +86,7 @@ def read_histories(source: Source) -> dict[str, History]:
             message = f"the column '{name}' is repeated; keep one"
             raise DataError(message, source.place(table.header_line))
         ids = {}
-        for row, label in enumerate(_labels(table, index)):
+        for row, label in enumerate(labels_in(table, index)):
             if label is None or label == SINGLETON:
                 continue
             if not (label.isascii() and label.isdigit() and len(label) <= _MOST_DIGITS):

@@ -15,8 +15,6 @@ Part = tuple[int, int] | None
 
 
 def _phylip_name(name: str) -> str:
-    if name.isascii() and name.isprintable() and " " not in name:
-        return name.ljust(10)
     if re.search(r"[\x00-\x1f]|^\s|\s$", name):
         raise DataError(f"a PHYLIP matrix cannot hold the name {name!r}; use --to tsv")
     # A tab shows where a name ends that could be taken for a name and a distance.
@@ -36,7 +34,10 @@ def write(
     """
     count, lower = len(distances), layout == "lower"
     width = against or count
-    names = list(map(tsv.cell if layout == "tsv" else _phylip_name, distances.names))
+    if not re.search(r"[^!#-~]", "".join(distances.names)):  # the usual case, at one look
+        names = [name.ljust(0 if layout == "tsv" else 10) for name in distances.names]
+    else:
+        names = list(map(tsv.cell if layout == "tsv" else _phylip_name, distances.names))
     spellings, offsets = packed(names)
     number, total = part or (1, 1)
     if lower:

@@ -15,7 +15,7 @@ def neighbour_joining(distances: Distances, workers: Workers) -> Tree:
     """The unrooted tree. Branch lengths are the method's own, so some may be negative.
 
     Exact for any matrix, and typically quadratic in time. Pairs that tie to within rounding are
-    taken in a fixed order.
+    taken in a fixed order. A stored matrix is overwritten.
     """
     names, count = distances.names, len(distances)
     square = distances.square(workers, "use pars-mst, which stores no matrix")

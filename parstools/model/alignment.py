@@ -83,7 +83,10 @@ class Alignment:
         return self.runs[self.starts[sample] : self.starts[sample + 1]]
 
     def row(self, sample: int) -> np.ndarray:
-        return self.take(np.array([sample])).columns(np.arange(self.site_count))[:, 0]
+        row = self.reference.copy()
+        ranks = np.arange(self.site_count + 1, dtype=np.int32)
+        run_kernels.overlay(self.starts[sample : sample + 2], self.runs, ranks, row[:, None])
+        return row
 
 
 def offsets_of(counts: np.ndarray) -> np.ndarray:

@@ -84,7 +84,7 @@ class Distances(ABC):
         )
 
     def square(self, workers: Workers, way_on: str) -> np.ndarray:
-        """The whole matrix, as a new array of float64."""
+        """The whole matrix, in float64. This may be the stored array, if there is one."""
         count = len(self)
         require_memory(8.0 * count**2, f"a matrix of {count:,} samples", way_on)
         values = np.empty((count, count))
@@ -106,6 +106,11 @@ class DistanceMatrix(Distances):
 
     def rows(self, samples: np.ndarray, width: int, limit: float = np.inf) -> np.ndarray:
         return self.values[samples, :width].astype(self.dtype, copy=False)
+
+    def square(self, workers: Workers, way_on: str) -> np.ndarray:
+        if self.values.dtype == np.float64 and self.values.max() < np.inf:
+            return self.values
+        return super().square(workers, way_on)
 
     def take(self, samples: np.ndarray) -> "DistanceMatrix":
         names = [self.names[sample] for sample in samples.tolist()]

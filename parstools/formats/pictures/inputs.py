@@ -63,6 +63,6 @@ def read_colours(
     # Values are alike if they would be one cluster, and are shown as first written.
     at = titles.index(title) + 1
     spellings: dict[str | None, str | None] = {None: None}
-    cells = zip(clusters._labels(table, at), table.column(at))
+    cells = zip(clusters.labels_in(table, at), table.column(at))
     values = [*(spellings.setdefault(label, cell.strip()) for label, cell in cells), None]
     return Colours(title, names, [values[row] for row in rows])
