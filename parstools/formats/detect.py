@@ -36,7 +36,7 @@ _FOREIGN = {
 }
 _PHYLIP = re.compile(rb"\d++[ \t]++\d++(?:[ \t]++[A-Za-z])*+[ \t]*+(?:\n|\Z)")
 _FASTA_AFTER_TEXT = re.compile(rb"(?:.*+\n){1,10}?>.*+\n[A-Za-z0-9?.*-]++\n")
-_PAIR_HEADERS = (["id1", "id2"], ["sequence_1", "sequence_2"])
+_PAIR_HEADERS = ({"id1", "id2"}, {"sequence_1", "sequence_2"})
 _NUMBER = re.compile(r"[-+]?(?:\d+[.,]?\d*|[.,]\d+)(?:[eE][-+]?\d+)?")
 _ROWS_SEEN, _TITLE_ROWS = 40, 10
 _LONGEST_HEAD = 1 << 26
@@ -114,7 +114,7 @@ def _may_be_title(row: list[str], later: list[str], delimiter: str) -> bool:
 
 
 def _is_pair_list(rows: list[list[str]], may_lack_header: bool) -> bool:
-    if [cell.strip().lower() for cell in rows[0] if cell][:2] in _PAIR_HEADERS:
+    if any(header <= {cell.strip().lower() for cell in rows[0]} for header in _PAIR_HEADERS):
         return True
     whole = rows[: max(len(rows) - 1, 1)]  # the last may be cut
     if not may_lack_header or any(len(row) != 3 or not _NUMBER.fullmatch(row[2]) for row in whole):
@@ -127,18 +127,31 @@ def _is_pair_list(rows: list[list[str]], may_lack_header: bool) -> bool:
     return recurring or rows[0][0] == rows[0][1] or len(rows) == 1
 
 
+def column_key(name: str) -> str:
+    """What a sample's name keeps as a column's heading: R turns 7-b into X7.b."""
+    return re.sub(r"\W", ".", name.strip()).lower().removeprefix("x")
+
+
 def _is_square(header: list[str], rows: list[list[str]]) -> bool:
     """Whether the rows' names repeat the header's, and numbers follow them."""
 
-    def key(name: str) -> str:  # R turns a column's name 7-b into X7.b
-        return re.sub(r"\W", ".", name.strip()).removeprefix("X")
-
+    key = column_key
     if not rows or len(header) < 2:
         return False
     margin = next((index for index, cell in enumerate(rows[0]) if cell), 0)
+    if rows[0][margin:] and _NUMBER.fullmatch(rows[0][margin].strip()):
+        # The names may have been moved from the first column.
+        words = (
+            at
+            for at, cell in enumerate(rows[0])
+            if cell.strip() and not _NUMBER.fullmatch(cell.strip())
+        )
+        if (at := next(words, None)) is not None and key(rows[0][at]) in map(key, header):
+            rows = [[row[at], *row[:at], *row[at + 1 :]] for row in rows if len(row) > at]
+            header, margin = ["", *header[:at], *header[at + 1 :]], 0
     rows = [row[margin:] for row in rows if len(row) > margin]
     name = rows[0][0].strip()
-    if len(header) > 1000 and name not in header and '"' + name + '"' not in header:
+    if len(header) > 1000 and name.lower() not in "\t".join(header).lower():
         return False  # spares a wide table the search below
     columns = {key(cell): index for index, cell in enumerate(header) if cell}
     named = [row for row in rows if key(row[0]) in columns]
@@ -146,9 +159,10 @@ def _is_square(header: list[str], rows: list[list[str]]) -> bool:
     numbers = sum(1 for cell in cells if _NUMBER.fullmatch(cell))
     if 2 * len(named) <= len(rows) or 2 * numbers < len(cells) or not numbers:
         return False
-    if not all(key(row[0]).isdigit() for row in named):
+    recased = name not in header and name.lower() in map(str.lower, header)
+    if not recased and not all(key(row[0]).isdigit() for row in named):
         return True
-    # Numbered rows and columns are as likely to be a table, which has no diagonal of zeros.
+    # Numbers, or letters in two cases, are as likely to head a table, which has no zero diagonal.
     shift = max(map(len, rows)) - len(header)
     diagonal = ["".join(row[columns[key(row[0])] + shift :][:1]) for row in named]
     return len(named) == len(rows) and not "".join(diagonal).strip("0., ")

@@ -9,6 +9,7 @@ import numpy as np
 
 from parstools.errors import DataError, counted, listing, require_memory
 from parstools.formats import tsv
+from parstools.formats.detect import column_key
 from parstools.formats.source import Source, decode
 from parstools.kernels import distance_text as kernel
 from parstools.kernels.numbers import from_text, to_text
@@ -210,7 +211,24 @@ def _sheet_rows(source: Source) -> tuple[list[str], list[np.ndarray], str]:
     from parstools.formats import sheet
 
     table = sheet.read(source)
-    names = table.column(0)
+    headings = set(map(column_key, table.header))
+
+    def is_numbers(column: int) -> bool:
+        return any(_number(cell.encode()) is not None for cell in table.column(column))
+
+    # The names may stand in a later column, and a column of remarks among the distances.
+    columns = range(len(table.header))
+    first = next(
+        (at for at in columns if headings.issuperset(map(column_key, table.column(at)))), 0
+    )
+    names = table.column(first)
+    keys = set(map(column_key, names))
+    kept = [
+        at
+        for at in columns
+        if at != first and (column_key(table.header[at]) in keys or is_numbers(at))
+    ]
+    table = table.with_columns([first, *kept])
     _check_row_count(source, len(names), len(table.header) - 1)
     order = _column_order(source, names, table.header[1:])
     cells = table.cells[:, 1:] if order is None else table.cells[:, 1:][:, order]
@@ -226,17 +244,15 @@ def _column_order(source: Source, names: list[str], columns: list[str]) -> list[
     """Which column belongs to each row, if they are not in the same order."""
     if columns == names:
         return None
-    if sorted(columns) == sorted(names):
-        place = {name: at for at, name in enumerate(columns)}
-        return [place[name] for name in names]
-
-    def as_r_would(name: str) -> str:
-        return re.sub(r"\W", ".", name).removeprefix("X")
-
-    if list(map(as_r_would, columns)) != list(map(as_r_would, names)):
+    if sorted(columns) != sorted(names):
         odd = listing(sorted(set(names) ^ set(columns)) or columns)
-        raise DataError(f"the rows and the columns name different samples: {odd}", source.name)
-    return None
+        names, columns = list(map(column_key, names)), list(map(column_key, columns))
+        if columns == names:
+            return None
+        if sorted(columns) != sorted(set(names)):
+            raise DataError(f"the rows and the columns name different samples: {odd}", source.name)
+    place = {name: at for at, name in enumerate(columns)}
+    return [place[name] for name in names]
 
 
 def _assemble(source: Source, names: list[str], rows: list[np.ndarray], shape: str) -> np.ndarray:

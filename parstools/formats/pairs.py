@@ -32,6 +32,7 @@ class _Reader:
         self.batches: list[tuple[np.ndarray, ...]] = []
         self.line = 1
         self.columns: list[str] = []  # those after the distance, by the latest header
+        self.has_header = False
         self.limits: set[float] = set()
         self.open_part: int | None = None  # the line of the header of a part not yet ended
         self.parts: Counter[tuple[int, int]] = Counter()
@@ -81,13 +82,18 @@ class _Reader:
         cells = self._cells(text)
         if [cell.lower() for cell in cells[:2]] in (HEADER[:2], ["sequence_1", "sequence_2"]):
             self.check_part_ended()
+            self.has_header = True
             self.columns = cells[3:]
             self.open_part = line if "part" in self.columns else None
         elif (
             len(cells) > 2 and (value := from_text(cells[2].replace(",", ".").encode())) is not None
         ):
             return True, value
-        elif any(cells) and not text.startswith(b"#") and (has_data or any(cells[1:])):
+        elif (
+            any(cells)
+            and not text.startswith(b"#")
+            and (has_data or self.has_header or any(cells[1:]))
+        ):
             raise self._bad_line(text, line)
         return False, 0
 
@@ -122,9 +128,31 @@ class _Reader:
                 raise DataError(message, self.source.name)
 
 
+def _pieces(source: Source, delimiter: int) -> Iterator[bytes]:
+    """The text, with its columns put back in order if a spreadsheet has moved them."""
+    header = source.head.lstrip().partition(b"\n")[0].decode(errors="replace").lower()
+    cells = [tsv.uncell(cell.strip()) for cell in header.split(chr(delimiter))]
+    if cells[:3] == HEADER or not set(HEADER) <= set(cells):
+        yield from source.pieces(b"\n")
+        return
+    import csv
+    import io
+
+    order = [cells.index(name) for name in [*HEADER, "max", "part"] if name in cells]
+    text = io.StringIO()
+    try:
+        rows = csv.reader(io.StringIO(source.text()), delimiter=chr(delimiter))
+        csv.writer(text, delimiter=chr(delimiter), lineterminator="\n").writerows(
+            [row[at] for at in order if at < len(row)] for row in rows
+        )
+    except csv.Error as error:
+        raise DataError(f"is not a valid table ({error}); mend it", source.name) from None
+    yield text.getvalue().encode()
+
+
 def read(source: Source) -> Edges:
     reader = _Reader(source)
-    for parsed in source.workers.map(reader.parse, source.pieces(b"\n")):
+    for parsed in source.workers.map(reader.parse, _pieces(source, reader.delimiter)):
         reader.add(*parsed)
     reader.check_parts()
     names = reader.table.names
@@ -162,6 +190,8 @@ class Writer:
     """`lines` may run in any thread; `write` frames what it returns."""
 
     def __init__(self, names: list[str], limit: float | None, part: tuple[int, int] | None) -> None:
+        for name in filter(re.compile("[\n\r]").search, names):
+            raise DataError(f"a list of pairs cannot hold the name {name!r}; rename the sample")
         self.spellings, self.offsets = packed([tsv.cell(name) + "\t" for name in names])
         self.part = part
         self.header = HEADER + ["max"] * (limit is not None) + ["part"] * (part is not None)

@@ -74,6 +74,9 @@ def test_a_name_reads_back_or_is_refused(layout, names):
         '"","a","b","c"\n"a",0,1,2\n"b",1,0,3\n"c",2,3,0\n',
         "a\tb\tc\na\t0\t1\t2\nb\t1\t0\t3\nc\t2\t3\t0\n",
         ";c;a;b\na;2,0;0;1\nb;3;1;0\nc;0;2;3\n",
+        "ID,A,B,C\na,0,1,2\nb,1,0,3\nc,2,3,0\n",
+        "c,b,id,a,notes\n2,1,a,0,\n3,0,b,1,redo\n0,3,c,2,\n",
+        "distance,id1,id2\n1,a,b\n2,a,c\n3,b,c\n",
         "id,a,b,c\na,,,\nb,1,,\nc,2,3,\n",
         "a\ta\t0\na\tb\t1\na\tc\t2\nb\ta\t1\nb\tc\t3\n",
         'id1,id2,distance\n"a","b",1\n\nid1,id2,distance\na,c,"2"\nc,b,3',
@@ -82,6 +85,10 @@ def test_a_name_reads_back_or_is_refused(layout, names):
 def test_layouts_that_people_have(text):
     found = matrix_of(text)
     assert found.names == ["a", "b", "c"] and squareform(found.values).tolist() == [1, 2, 3]
+
+
+def test_a_lettered_table_is_no_matrix():
+    assert read.holds(source_of("taxon,a,b,c\nA,1,0,1\nB,0,1,1\nC,1,1,0\n")) == "alignment"
 
 
 def test_a_name_that_runs_into_its_first_number():
@@ -102,6 +109,7 @@ def test_a_name_that_runs_into_its_first_number():
         ("2\na 0 1\na 1 0\n", "'a' is repeated"),
         ("1000000000\na 0\n", "GB of memory"),
         ("id1\tid2\tdistance\na\tb\t1\nb\ta\t2\n", "listed at 1 and at 2"),
+        ('id1\tid2\tdistance\n"a\nx"\tb\t1\n', ":2: "),
         ("id1\tid2\tdistance\na\tb\t-1\n", ":2: 'a b -1'"),
         ("id1\tid2\tdistance\na\tb\t1\nb\tc", ":3: 'b c'"),
         ("id1\tid2\tdistance\tmax\na\tb\t1\t20\nb\tc\t1", "cut short"),

@@ -24,7 +24,11 @@ def draw(layout: TreeLayout, style: Style) -> Canvas:
     top, bottom = -row / 2 - 4, (count - 0.5) * row + 4
     _branches(canvas, layout, x, y, min(0.8, max(row, 0.3)))
     if layout.cut_x is not None:
-        canvas.lines([layout.cut_x * width, top, layout.cut_x * width, bottom], CUT, 1, dashed=True)
+        # The line stops for the names of leaves that end before it.
+        early = np.sort(y[layout.leaves][named & (layout.x[layout.leaves] < layout.cut_x)])
+        starts, stops = np.append(top, early + row / 2), np.append(early - row / 2, bottom)
+        across = np.full(len(starts), layout.cut_x * width)
+        canvas.lines(np.column_stack([across, starts, across, stops]), CUT, 1, dashed=True)
     if named:
         _labels(canvas, layout, x, y, style)
     columns_from = max(canvas.right, width + 30) + 12

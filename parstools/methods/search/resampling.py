@@ -18,7 +18,7 @@ from parstools.model.tree import Tree
 from parstools.workers import Workers
 
 Scheme = Literal["bootstrap", "jackknife"]
-_SWEEPS = 20
+_SWEEPS = 12
 
 
 def replicates(
