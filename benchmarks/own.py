@@ -185,7 +185,7 @@ COMMANDS: dict[str, Callable[[], Row]] = {
 
 
 def _whole(make: Callable[[], str]) -> Row:
-    (run,) = side_by_side(make(), seconds=1)
+    (run,) = side_by_side(make(), seconds=15, rounds=3)
     return [f"{run.wall:.2f}", f"{run.cpu:.2f}", f"{run.megabytes:.0f}"]
 
 

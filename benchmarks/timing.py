@@ -81,10 +81,10 @@ def once(command: str) -> Timing:
     return Timing(wall, user + system, kilobytes / 1024, output)
 
 
-def side_by_side(*commands: str, seconds: float = 3) -> list[Timing]:
-    """Medians of up to 15 rounds. The commands take turns, each until it has had `seconds`."""
+def side_by_side(*commands: str, seconds: float = 3, rounds: int = 15) -> list[Timing]:
+    """Medians. The commands take turns, each for `rounds` or until it has had `seconds`."""
     runs: list[list[Timing]] = [[] for _ in commands]
-    for _ in range(15):
+    for _ in range(rounds):
         for command, done in zip(commands, runs):
             if sum(run.wall for run in done) < seconds:
                 done.append(once(command))

@@ -24,7 +24,7 @@ def write_states(
     symbols = np.array([state.encode() for state in [*alphabet.states, "?"]])
     for node, row in rows:
         # NumPy pads the symbols with zeros to the longest, which may be a literal {01}.
-        sequence = symbols[row].tobytes().replace(b"\0", b"")
+        sequence = symbols.take(row).tobytes().replace(b"\0", b"")
         yield from fasta.write([str(tree.label(node))], [sequence])
 
 

@@ -168,9 +168,18 @@ def read(source: Source) -> Edges:
 def _without_repeats(edges: Edges, source: Source) -> Edges:
     keys = np.minimum(edges.first, edges.second).astype(np.int64) << 32
     keys |= np.maximum(edges.first, edges.second)
-    if (keys[1:] > keys[:-1]).all() or np.diff(np.sort(keys)).all():
+    if (keys[1:] > keys[:-1]).all():
         return edges
-    order = np.argsort(keys, kind="stable")
+    ranked = np.sort(keys)
+    repeated = ranked[1:][ranked[1:] == ranked[:-1]]
+    del ranked
+    if not len(repeated):
+        return edges
+    # Ordering is slow, so it is kept to the edges between samples that have some repeat.
+    involved = np.zeros(len(edges.names), bool)
+    involved[repeated >> 32] = involved[repeated & 0xFFFFFFFF] = True
+    suspects = np.flatnonzero(involved[edges.first] & involved[edges.second])
+    order = suspects[np.argsort(keys[suspects], kind="stable")]
     repeats = np.flatnonzero(np.diff(keys[order]) == 0)
     earlier, later = order[repeats], order[repeats + 1]
     if (differs := edges.lengths[earlier] != edges.lengths[later]).any():
@@ -202,7 +211,7 @@ class Writer:
         self, first: np.ndarray, second: np.ndarray, lengths: np.ndarray, mark: str = ""
     ) -> memoryview:
         self.named[first] = self.named[second] = True
-        ends = first.astype(np.int32), second.astype(np.int32)
+        ends = np.ascontiguousarray(first, np.int32), np.ascontiguousarray(second, np.int32)
         ending = f"{self.ending}{mark}\n".encode()
         return kernel.write_pairs(*ends, lengths, self.spellings, self.offsets, ending)
 

@@ -18,11 +18,11 @@ def _within(
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     if limit is None:
         rows = distances.defined_rows(start, stop, width)
-        cells = np.arange(rows.size)
-    else:
-        rows = distances.rows(np.arange(start, stop, dtype=np.int32), width, limit)
-        bound = int(min(limit, distances.undefined - 1)) if rows.dtype.kind == "i" else limit
-        cells = np.flatnonzero(rows <= bound)
+        samples, others = np.indices(rows.shape, np.int32).reshape(2, -1)
+        return samples + start, others, rows.ravel()
+    rows = distances.rows(np.arange(start, stop, dtype=np.int32), width, limit)
+    bound = int(min(limit, distances.undefined - 1)) if rows.dtype.kind == "i" else limit
+    cells = np.flatnonzero(rows <= bound)
     samples, others = np.divmod(cells, width)
     return samples + start, others, rows.ravel()[cells]
 

@@ -215,7 +215,9 @@ class Canvas:
             axes.set_xlim(self.left - _MARGIN, self.right + _MARGIN)
             axes.set_ylim(self.bottom + _MARGIN, self.top - _MARGIN)
             out = io.BytesIO()
-            figure.savefig(out, format=kind, dpi=dpi, metadata=_UNDATED.get(kind))
+            # At the default level, compressing a large heat map takes as long as all the rest.
+            quick: Any = {"pil_kwargs": {"compress_level": 2}} if kind == "png" else {}
+            figure.savefig(out, format=kind, dpi=dpi, metadata=_UNDATED.get(kind), **quick)
         return out.getvalue()
 
 
