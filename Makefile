@@ -32,7 +32,8 @@ test: install $(VENV)/installed-test
 # The parsers and kernels again, in a copy built with bounds checks and AddressSanitizer.
 test-checked: install $(VENV)/installed-test $(VENV)/installed-checked
 	mkdir -p build/checked
-	tar --exclude='*.so' -c parstools tests setup.* pyproject.toml README.md | tar -xC build/checked
+	tar --exclude='*.so' -c parstools tests setup.* pyproject.toml README.md LICENSE \
+	  | tar -xC build/checked
 	cd build/checked && PARSTOOLS_CHECKED=1 python setup.py --quiet build_ext --inplace > build.log
 	cd build/checked && LD_PRELOAD=$$($(CC) -print-file-name=libasan.so) PYTHONMALLOC=malloc \
 	  ASAN_OPTIONS=detect_leaks=0 PYTHONPATH=$$PWD pytest --quiet --numprocesses auto \

@@ -36,6 +36,7 @@ DIRECTIVES = {
     "infer_types": True,
     "auto_pickle": False,
     "binding": False,
+    "show_performance_hints": not CHECKED,
 }
 
 

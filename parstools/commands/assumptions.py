@@ -37,6 +37,8 @@ class Assumptions(NamedTuple):
             included[sites("--exclude", self.exclude)] = False
         if self.ordered:
             ordered[sites("--ordered", self.ordered)] = True
+        if not (weights * included).any():
+            raise DataError("every site is excluded; check --exclude and --weight")
         return replace(alignment, weights=weights * included, ordered=ordered)
 
 

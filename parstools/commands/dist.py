@@ -65,7 +65,7 @@ def _load(run: Run, source: Source, measure: Measure, limit: float | None) -> Di
     if read.holds(source) == "trees":
         from parstools.methods.robinson_foulds import robinson_foulds
 
-        measure.check_unused()
+        measure.check_unused(run)
         return robinson_foulds(read.read_trees(source), run.workers)
     loaded = measure.load(run, source)
     if not isinstance(loaded, Edges):

@@ -31,19 +31,21 @@ class Measure(NamedTuple):
     def load(self, run: Run, source: Source) -> Distances | Edges:
         if read.holds(source) == "alignment":
             return self.between(run, read.read_alignment(source, self.policy))[0]
-        self.check_unused()
+        self.check_unused(run)
         return read.read_distances(source)
 
     def load_all_pairs(self, run: Run, source: Source) -> Distances:
         loaded = self.load(run, source)
         return loaded.matrix() if isinstance(loaded, Edges) else loaded
 
-    def check_unused(self) -> None:
-        if given("model", "gaps", "ambiguous", "literal"):
+    def check_unused(self, run: Run) -> None:
+        """Scripts often give every stage the same symbol options, so those are let pass."""
+        if given("model"):
             raise click.UsageError(
-                "--model and the symbol options need an alignment; give them to the command "
-                "that reads it"
+                "--model needs an alignment; give it to the command that reads it"
             )
+        if given("gaps", "ambiguous", "literal"):
+            run.note("the input is no alignment, so the symbol options have no effect here")
 
     def between(self, run: Run, alignment: Alignment) -> tuple[AlignmentDistances, np.ndarray]:
         """The distances, and the samples that the guard kept."""

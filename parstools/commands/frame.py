@@ -101,7 +101,6 @@ class _Command(click.Command):
             message = "out of memory; use a smaller input or a larger machine"
         if message:
             _say(name, message)
-        sys.stdout.flush()
         # Tearing NumPy down would add a tenth to a short run, and threads may be mid-kernel.
         os._exit(status)
 

@@ -1,7 +1,6 @@
 """An input: a file or standard input, decompressed, in chunks with plain line ends."""
 
 import os
-import sys
 from collections.abc import Iterator
 from contextlib import suppress
 from itertools import chain
@@ -38,7 +37,7 @@ class Source:
         self.declared_format = declared_format
         self.workers = workers
         # Opened by descriptor, so that compression is known from the content, not the name.
-        descriptor = sys.stdin.fileno() if path == "-" else os.open(path, os.O_RDONLY)
+        descriptor = 0 if path == "-" else os.open(path, os.O_RDONLY)
         if os.path.isdir(path):
             raise DataError("is a folder; name a file", self.name)
         widen_pipe(descriptor)

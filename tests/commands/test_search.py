@@ -63,6 +63,7 @@ def test_assumptions_come_from_the_file_and_from_options(tmp_path):
         )
     assert splits(tree_of(output("pars-search m.nex", cwd=tmp_path))) == {frozenset("bd")}
     assert "--no-assumptions" in failure("pars-dist m.nex", cwd=tmp_path)
+    assert "every site" in failure("pars-search m.nex --exclude all", cwd=tmp_path)
     assert "--ordered" in failure("pars-search m.nex --ordered 9", cwd=tmp_path)
 
 
