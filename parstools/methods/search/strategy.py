@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from parstools import allocator
 from parstools.kernels.moves import UNBOUNDED, Climber
 from parstools.kernels.recombine import Sector
 from parstools.kernels.statesets import Matrix
@@ -18,7 +19,7 @@ from parstools.workers import Workers
 Listener = Callable[[int, np.ndarray, float], None]
 
 # Work is counted by the kernels, never by the clock. A unit is one to two nanoseconds.
-_MOST_PATIENCE = 1.5e9
+_LEAST_PATIENCE, _MOST_PATIENCE = 1.5e8, 1.5e9
 _MOST_TRIAL_WORK = 1.5e8
 _HITS = 8
 _FEWEST_AT_ONCE, _MOST_AT_ONCE = 4, 32
@@ -55,6 +56,7 @@ class Explorer:
         self.workers = workers
         self.listener = listener
         self.is_large = is_large(matrix)
+        allocator.release_buffers()
         # Sectors of very long rows are kept small, to spare memory.
         fitting = max((16 << 20) // (4 * matrix.rows[0].nbytes), 30)
         self._largest_sector = min(matrix.count // 2, fitting)
@@ -113,7 +115,8 @@ class Explorer:
         """Trees of the best length found. Short of a `target`, it is ten times as patient."""
         self._begin(starts)
         best, shortest = self.best, [self.best.links.copy()]
-        patient_sweeps = min(250 + 6 * best.leaves, 2 ** min(best.leaves, 30))
+        patient_sweeps = max(250 + 6 * best.leaves, _LEAST_PATIENCE / self._sweep_work)
+        patient_sweeps = min(patient_sweeps, 2 ** min(best.leaves, 30))
         patience = min(self._sweep_work * patient_sweeps, _MOST_PATIENCE / (1 + 2 * self.is_large))
         most_sweeps = max(int(min(_MOST_TRIAL_WORK, patience / 8) / self._sweep_work), 4)
         pending: deque[Callable[[], _Outcome]] = deque()
