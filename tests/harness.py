@@ -3,6 +3,7 @@
 import csv
 import io
 import os
+import re
 import subprocess
 import sys
 import tempfile
@@ -42,7 +43,9 @@ def shell(script, stdin="", cwd=None, **variables):
 def output(script, stdin="", cwd=None, **variables):
     """Standard output of a script that must succeed."""
     result = shell(script, stdin, cwd, **variables)
-    assert result.returncode == 0, result.stderr
+    assert result.returncode == 0 and not re.search(r"parstools/.*Warning", result.stderr), (
+        result.stderr
+    )
     return result.stdout
 
 

@@ -39,9 +39,12 @@ def _rooted_above(tree: Tree, node: int, length_below: float) -> Tree:
     supports[-1] = supports[node]
     vertices, parent, edges = trees.orient(children, parents, root + 1, root)
     is_leaf = np.append(tree.child_counts == 0, False)[vertices]
-    labels = np.where(is_leaf, np.append(tree.labels, -1)[vertices], np.append(supports, -1)[edges])
+    none = np.int32(-1)
+    labels = np.where(
+        is_leaf, np.append(tree.labels, none)[vertices], np.append(supports, none)[edges]
+    )
     lengths = np.append(lengths, np.nan)[edges]
-    rooted = replace(tree, parent=parent, lengths=lengths, labels=labels.astype(np.int32))
+    rooted = replace(tree, parent=parent, lengths=lengths, labels=labels)
     return rooted.without_unary_nodes()
 
 
