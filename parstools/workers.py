@@ -13,6 +13,8 @@ Item = TypeVar("Item")
 Result = TypeVar("Result")
 # Called with what is being done and the share of it that is finished.
 Progress = Callable[[str, float], None]
+# Part K of N, counted from 1, or None for the whole.
+Part = tuple[int, int] | None
 
 
 class Workers:
@@ -56,6 +58,13 @@ class Workers:
         for done, item in enumerate(items, 1):
             yield item
             self.progress(label, done / total)
+
+
+def share_of(start: int, stop: int, part: Part) -> tuple[int, int]:
+    """The range that falls to `part` when start to stop is divided evenly."""
+    number, total = part or (1, 1)
+    count = stop - start
+    return start + count * (number - 1) // total, start + count * number // total
 
 
 def spans(start: int, stop: int, step: int) -> list[tuple[int, int]]:

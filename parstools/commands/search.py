@@ -20,6 +20,7 @@ from parstools.methods.search import Found, Search, Settings
 from parstools.methods.search.resampling import Scheme, replicates
 from parstools.methods.search.settings import Moves
 from parstools.model.tree import Tree
+from parstools.workers import share_of
 
 _COUNT = click.IntRange(1)
 
@@ -70,8 +71,7 @@ def main(
     root = Rooter(run, alignment.names, outgroup)
     characters = Characters(alignment, run.workers)
     if count := bootstrap or jackknife:
-        number, total = part or (1, 1)
-        numbers = range(count * (number - 1) // total, count * number // total)
+        numbers = range(*share_of(0, count, part))
         scheme: Scheme = "bootstrap" if bootstrap else "jackknife"
         trees = replicates(characters, scheme, numbers, seed, run.workers)
         run.write(newick.write(map(root, trees) if outgroup else trees))

@@ -9,9 +9,7 @@ from parstools.kernels import distance_text as kernel
 from parstools.kernels.numbers import from_text
 from parstools.model.distances import Distances, batch_size, triangle_batches, triangle_part
 from parstools.model.names import packed
-from parstools.workers import Workers, spans
-
-Part = tuple[int, int] | None
+from parstools.workers import Part, Workers, share_of, spans
 
 
 def _phylip_name(name: str) -> str:
@@ -39,12 +37,10 @@ def write(
     else:
         names = list(map(tsv.cell if layout == "tsv" else _phylip_name, distances.names))
     spellings, offsets = packed(names)
-    number, total = part or (1, 1)
     if lower:
         batches = triangle_batches(*triangle_part(count, part))
     else:
-        start, stop = (against + (count - against) * end // total for end in (number - 1, number))
-        batches = spans(start, stop, batch_size(width))
+        batches = spans(*share_of(against, count, part), batch_size(width))
 
     def lines(start: int, stop: int) -> memoryview:
         rows = distances.defined_rows(start, stop, stop if lower else width)
@@ -53,7 +49,7 @@ def write(
 
     body = distances.map_batches(lines, batches, workers)
     first = next(body, b"")
-    if number == 1:
+    if part is None or part[0] == 1:
         yield (
             "\t".join(["id", *names[:width]]) if layout == "tsv" else f"{count:5}"
         ).encode() + b"\n"

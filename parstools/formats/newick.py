@@ -12,7 +12,7 @@ from parstools.formats.source import Source, decode
 from parstools.kernels import newick as kernel
 from parstools.kernels.names import NameTable
 from parstools.kernels.numbers import from_text, to_text
-from parstools.model.alignment import offsets_of
+from parstools.model.names import packed
 from parstools.model.tree import Tree
 
 _WEIGHT = re.compile(rb"\[\s*&W[\s=]+([^\]/]*)(?:/([^\]]*))?\]", re.IGNORECASE)
@@ -146,8 +146,7 @@ def _spell(names: list[str]) -> tuple[bytes, np.ndarray]:
             else name
             for name in names
         ]
-    spellings = [name.encode() for name in names]
-    return b"".join(spellings), offsets_of(np.fromiter(map(len, spellings), int, len(names)))
+    return packed(names)
 
 
 def write(trees: Iterable[Tree]) -> Iterator[bytes]:

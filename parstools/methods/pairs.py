@@ -6,10 +6,9 @@ from typing import TypeVar
 import numpy as np
 
 from parstools.model.distances import Distances, batch_size, triangle_batches, triangle_part
-from parstools.workers import Workers, spans
+from parstools.workers import Part, Workers, share_of, spans
 
 Result = TypeVar("Result")
-Part = tuple[int, int] | None
 Take = Callable[[np.ndarray, np.ndarray, np.ndarray], Result]
 
 
@@ -57,9 +56,7 @@ def against(
     workers: Workers,
 ) -> tuple[Iterator[Result], np.ndarray]:
     """Like `among`, for the pairs of a later sample and one of the first `references`."""
-    number, total = part or (1, 1)
-    queries = len(distances) - references
-    start, stop = (references + queries * end // total for end in (number - 1, number))
+    start, stop = share_of(references, len(distances), part)
     results = distances.map_batches(
         lambda start, stop: take(*_within(distances, start, stop, references, limit)),
         spans(start, stop, batch_size(references)),
