@@ -8,7 +8,7 @@ from typing import TypeVar
 import numpy as np
 
 from parstools.errors import DataError, require_memory
-from parstools.workers import Workers, spans
+from parstools.workers import Part, Workers, share_of, spans
 
 Result = TypeVar("Result")
 
@@ -31,10 +31,10 @@ def triangle_batches(start: int, stop: int) -> list[tuple[int, int]]:
     return batches
 
 
-def triangle_part(count: int, part: tuple[int, int] | None) -> tuple[int, int]:
+def triangle_part(count: int, part: Part) -> tuple[int, int]:
     """The rows of a lower triangle that make the Kth of N equal shares of its pairs."""
-    number, total = part or (1, 1)
-    return math.isqrt(count**2 * (number - 1) // total), math.isqrt(count**2 * number // total)
+    start, stop = share_of(0, count**2, part)
+    return math.isqrt(start), math.isqrt(stop)
 
 
 class Distances(ABC):
