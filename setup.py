@@ -1,32 +1,50 @@
 """Compile the kernels: each is translated to C once, then built for every CPU target it serves."""
 
 import os
-import platform
+import subprocess
 from pathlib import Path
+from typing import NamedTuple
 
 from Cython.Build import cythonize
 from setuptools import Extension, setup
 from setuptools.command.build_ext import build_ext
 
+PACKAGE = "parstools.kernels"
 KERNELS = Path("parstools/kernels")
 # A kernel that holds this line is built for every target; the others for the baseline alone.
 VECTOR_MARK = "# targets: all"
-X86 = platform.machine().lower() in ("x86_64", "amd64")
 CHECKED = os.environ.get("PARSTOOLS_CHECKED") == "1"
 CORES = os.cpu_count() or 1
 
-TARGETS = {"baseline": ["-mpopcnt"] if X86 else []}
-if X86 and not CHECKED:
-    TARGETS["avx2"] = ["-march=x86-64-v3"]
-    TARGETS["avx512"] = ["-march=x86-64-v4", "-mavx512vpopcntdq", "-mprefer-vector-width=512"]
+
+class Flags(NamedTuple):
+    """A compiler takes these flags if it then defines `macro`, and does not complain."""
+
+    words: str
+    macro: str = "__STDC__"
+
+
+# Spelled out, since GCC knows -march=x86-64-v3 only from version 11. cpu.py tests for the same.
+AVX2 = "-mavx2 -mbmi -mbmi2 -mfma -mlzcnt -mmovbe"
+AVX512 = f"{AVX2} -mavx512f -mavx512bw -mavx512cd -mavx512dq -mavx512vl -mavx512vpopcntdq"
+REQUIRED = {
+    "baseline": Flags(""),
+    "avx2": Flags(AVX2, "__AVX2__"),
+    "avx512": Flags(f"{AVX512} -mprefer-vector-width=512", "__AVX512VPOPCNTDQ__"),
+}
+OPTIONAL = {
+    "baseline": Flags("-mpopcnt", "__POPCNT__"),
+    # GCC 10 would load each unaligned vector in two halves.
+    "avx2": Flags("-mno-avx256-split-unaligned-load -mno-avx256-split-unaligned-store"),
     # GCC would unroll a loop over eight words before it saw that it is one vector instruction.
-    TARGETS["avx512"] += ["--param=max-completely-peel-times=6"]
+    "avx512": Flags("--param=max-completely-peel-times=6"),
+}
 
 # Fused multiply-adds would round differently by target, and so break ties differently.
-FLAGS = ["-ffp-contract=off", "-fno-math-errno", "-fno-trapping-math"]
+COMMON_FLAGS = ["-ffp-contract=off", "-fno-math-errno", "-fno-trapping-math"]
 # Kernels read the same memory as words and as vectors.
-FLAGS += ["-fno-strict-aliasing"]
-FLAGS += ["-O1", "-g1", "-fsanitize=address"] if CHECKED else ["-O3", "-g0"]
+COMMON_FLAGS += ["-fno-strict-aliasing"]
+COMMON_FLAGS += ["-O1", "-g1", "-fsanitize=address"] if CHECKED else ["-O3", "-g0"]
 DIRECTIVES = {
     "language_level": 3,
     "boundscheck": CHECKED,
@@ -40,36 +58,83 @@ DIRECTIVES = {
 }
 
 
+def target_of(extension: Extension) -> str:
+    return extension.name.removeprefix(f"{PACKAGE}.").partition(".")[0]
+
+
 class BuildTargets(build_ext):
-    """Build in parallel, with a folder per module so that targets share no object file."""
+    """Build in parallel, for those targets that the compiler takes."""
 
     def finalize_options(self) -> None:
         super().finalize_options()
         self.parallel = CORES
 
+    def takes(self, flags: Flags) -> bool:
+        compiler = [word for word in self.compiler.compiler_so if not word.startswith("-W")]
+        probe = subprocess.run(
+            [*compiler, *flags.words.split(), "-Werror", "-fsyntax-only", "-x", "c", "-"],
+            input=f"int defined = {flags.macro};",
+            capture_output=True,
+            text=True,
+        )
+        return probe.returncode == 0
+
+    def build_extensions(self) -> None:
+        flags = {}
+        for target, required in REQUIRED.items():
+            if target == "baseline" or self.takes(required):
+                optional = OPTIONAL[target].words if self.takes(OPTIONAL[target]) else ""
+                flags[target] = [*COMMON_FLAGS, *required.words.split(), *optional.split()]
+            else:
+                self.warn(f"leaving out the {target} kernels, which this compiler cannot build")
+        # With one target there is no choice for cpu.py to make, and it compiles only for x86.
+        self.extensions[:] = [
+            extension
+            for extension in self.extensions
+            if target_of(extension) in flags and (len(flags) > 1 or extension.name[-4:] != ".cpu")
+        ]
+        for extension in self.extensions:
+            extension.extra_compile_args = flags[target_of(extension)]
+        super().build_extensions()
+
     def build_extension(self, extension: Extension) -> None:
+        """Each module gets a folder of its own, so that targets share no object file."""
         output = Path(self.get_ext_fullpath(extension.name))
-        source = Path(extension.sources[0])
-        if output.exists() and output.stat().st_mtime > source.stat().st_mtime:
+        folder = Path(self.build_temp, extension.name)
+        stamp = folder / "command"
+        command = " ".join([*self.compiler.compiler_so, *extension.extra_compile_args])
+        if (
+            output.exists()
+            and output.stat().st_mtime > Path(extension.sources[0]).stat().st_mtime
+            and stamp.exists()
+            and stamp.read_text() == command
+        ):
             return
         objects = self.compiler.compile(
-            extension.sources,
-            output_dir=os.path.join(self.build_temp, extension.name),
-            extra_postargs=extension.extra_compile_args,
+            extension.sources, output_dir=str(folder), extra_postargs=extension.extra_compile_args
         )
         self.compiler.link_shared_object(
-            objects, str(output), extra_postargs=extension.extra_link_args
+            objects, str(output), extra_postargs=["-fsanitize=address"] if CHECKED else []
         )
+        stamp.write_text(command)
+
+    def copy_extensions_to_source(self) -> None:
+        for extension in self.extensions:
+            Path(*extension.name.split(".")).parent.mkdir(parents=True, exist_ok=True)
+        super().copy_extensions_to_source()
 
 
 def extensions() -> list[Extension]:
-    skipped = {"__init__"} if X86 else {"__init__", "cpu"}
-    sources = sorted(path for path in KERNELS.glob("*.py") if path.stem not in skipped)
-    vectorised = {path.stem for path in sources if VECTOR_MARK in path.read_text()}
+    sources = {
+        ".".join(path.with_suffix("").parts): path
+        for path in sorted(KERNELS.rglob("*.py"))
+        if path.stem != "__init__"
+    }
+    vectorised = {name for name, path in sources.items() if VECTOR_MARK in path.read_text()}
     # Memoryview support is most of a kernel's C, so one module holds it for all.
-    shared = "parstools.kernels.memoryviews"
+    shared = f"{PACKAGE}.memoryviews"
     translated = cythonize(
-        [Extension(f"parstools.kernels.{path.stem}", [str(path)]) for path in sources]
+        [Extension(name, [str(path)]) for name, path in sources.items()]
         + [Extension(shared, [str(KERNELS / "memoryviews.c")])],
         build_dir="build/c",
         compiler_directives=DIRECTIVES,
@@ -77,20 +142,12 @@ def extensions() -> list[Extension]:
         nthreads=CORES,
     )
     return [
-        Extension(
-            f"parstools.kernels.{target}.{name}",
-            module.sources,
-            extra_compile_args=FLAGS + flags,
-            extra_link_args=["-fsanitize=address"] if CHECKED else [],
-        )
+        Extension(module.name.replace(PACKAGE, f"{PACKAGE}.{target}"), module.sources)
         for module in translated
-        for name in [module.name.rpartition(".")[2]]
-        for target, flags in TARGETS.items()
-        if target == "baseline" or name in vectorised
+        for target in REQUIRED
+        if target == "baseline" or module.name in vectorised
     ]
 
 
 if __name__ == "__main__":
-    for folder in TARGETS:
-        (KERNELS / folder).mkdir(exist_ok=True)
     setup(ext_modules=extensions(), cmdclass={"build_ext": BuildTargets})

@@ -217,6 +217,12 @@ SCALE: dict[str, Callable[[], Row]] = {
         ),
         "Add 100 to their spanning tree, `--max 10`": partial(_update, "--max 10"),
         "Add 100 to their spanning tree, all pairs": partial(_update, ""),
+        **{
+            f"`{command}`, two random trees of 100,000 leaves": lambda command=command: (
+                f"{command} {files.trees_as('newick', 100000, 2)} > ours.out"
+            )
+            for command in ("pars-consensus", "pars-dist")
+        },
         "`pars-search`, sars2_20D": lambda: f"pars-search {data('sars2_20D.fasta.xz')} > ours.out",
         "`pars-search`, outbreak 5,000 x 30,000": lambda: (
             f"pars-search {files.copied('outbreak', 5000, 30000)} > ours.out"
@@ -282,19 +288,20 @@ def _per_candidate(name: str) -> Row:
     import time
 
     from parstools.formats import read
+    from parstools.formats.alignments.symbols import SymbolPolicy
     from parstools.formats.source import Source
-    from parstools.formats.symbols import SymbolPolicy
-    from parstools.kernels.moves import Climber
     from parstools.methods.parsimony import Characters
-    from parstools.methods.search.settings import Halt
+    from parstools.methods.search.fitch import FitchProblem
+    from parstools.methods.search.halt import Halt
+    from parstools.methods.search.protocol import UNBOUNDED
     from parstools.workers import Workers
 
     alignment = read.read_alignment(Source(str(data(name)), Workers()), SymbolPolicy())
-    climber = Climber(Characters(alignment).matrix, 1, Halt().flag)
+    climber = FitchProblem(Characters(alignment).sets).climber(1, Halt())
     climber.grow()
-    climber.climb(True)
+    climber.climb(UNBOUNDED, everywhere=True)
     before, begun = climber.candidates, time.perf_counter()
-    climber.climb(True)
+    climber.climb(UNBOUNDED, everywhere=True)
     seconds, count = time.perf_counter() - begun, climber.candidates - before
     return [f"{count:,}", f"{1e9 * seconds / count:.1f}"]
 

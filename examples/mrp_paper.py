@@ -17,15 +17,14 @@ import sympy
 from matplotlib.figure import Figure
 from scipy.optimize import brentq
 
-from parstools.formats import newick, tsv
-from parstools.methods.splits import Taxa
+from parstools.formats.tables import tsv
+from parstools.formats.trees import newick
 
 SHAPES = {
     "caterpillar": "((((a,b):T1,c):T2,d):T3,e);",
     "pseudo_caterpillar": "(((a,b):T1,(c,d):T2):T3,e);",
     "pseudo_balanced": "(((a,b):T1,c):T2,(d,e):T3);",
 }
-TAXA = Taxa(list("abcde"), "the paper")
 X, Y, Z = sympy.symbols("X Y Z", positive=True)
 # The paper's failing caterpillar from the root down, and a branch in which genes surely meet.
 SHORT_PATH, LONG = (2, 0.02, 0.05), 10
@@ -45,14 +44,11 @@ def save(path: Path, header: Sequence[str], rows: Iterable[Sequence[tsv.Value]])
 
 def cherries(text: str) -> str:
     """A five-taxon topology's name, such as ab|de."""
-    splits = TAXA.splits(next(newick.parse([text.encode()], "a tree", symbolic=True)))
-    sides = {
-        side if side.bit_count() == 2 else side ^ 31
-        for side in splits.sides[splits.inner, 0].tolist()
-    }
-    return "|".join(
-        sorted("".join(n for t, n in enumerate(TAXA.names) if s >> t & 1) for s in sides)
-    )
+    tree = next(newick.parse([text.encode()], "a tree", symbolic=True))
+    leaves, starts, stops = tree.leaf_order()
+    clades = [set(map(tree.label, leaves[start:stop])) for start, stop in zip(starts, stops)]
+    sides = [side for clade in clades for side in (clade, clades[-1] - clade) if len(side) == 2]
+    return "|".join(sorted({"".join(sorted(side)) for side in sides}))
 
 
 def polynomial(formula: str) -> sympy.Expr:

@@ -1,14 +1,36 @@
-"""The one error that bad input raises, and the wording that its messages share."""
+"""The errors that every layer raises, and the wording that their messages share."""
 
 import os
 from collections.abc import Iterable
 
 
 class DataError(Exception):
-    """Bad data. The message is one line: where, what is wrong, and the way on."""
+    """Bad data. The message is one line: where, what is wrong, and what to do about it.
+
+    Where the remedy is an option, the error has a subclass of its own and says only what is wrong.
+    The command, which alone knows its options, adds the advice.
+    """
 
     def __init__(self, message: str, place: str | None = None) -> None:
         super().__init__(f"{place}: {message}" if place else message)
+
+
+class UnknownName(DataError):
+    """No sample has a name that was asked for."""
+
+
+class MatrixTooLarge(DataError):
+    """The distances of all pairs do not fit in memory."""
+
+
+class InvalidModel(ValueError):
+    """Arrays that break a model's rules. Readers prevent this, so it shows a fault in our code."""
+
+
+class RepeatedLeaf(InvalidModel):
+    def __init__(self, sample: int) -> None:
+        super().__init__(f"sample {sample} is on two leaves")
+        self.sample = sample
 
 
 def listing(names: Iterable[str], most: int = 5) -> str:
@@ -22,12 +44,18 @@ def counted(count: int, noun: str) -> str:
     return f"{count} {noun}" if count == 1 else f"{count} {noun}s"
 
 
-def require_memory(size: float, what: str, way_on: str, place: str | None = None) -> None:
-    """Refuse at once a job that needs `size` bytes and cannot fit."""
+def memory_shortfall(size: float, what: str) -> str | None:
+    """In words, why a job that needs `size` bytes cannot fit; None if it can."""
     installed = os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES")
-    if size > installed:
-        raise DataError(
-            f"{what} would need {size / 1e9:,.1f} GB of memory, and this machine has "
-            f"{installed / 1e9:,.1f} GB; {way_on}",
-            place,
-        )
+    if size <= installed:
+        return None
+    return (
+        f"{what} would need {size / 1e9:,.1f} GB of memory, and this machine has "
+        f"{installed / 1e9:,.1f} GB"
+    )
+
+
+def require_memory(size: float, what: str, advice: str, place: str | None = None) -> None:
+    """Refuse at once a job that needs `size` bytes and cannot fit."""
+    if shortfall := memory_shortfall(size, what):
+        raise DataError(f"{shortfall}; {advice}", place)

@@ -53,6 +53,11 @@ class Workers:
     def each(self, work: Callable[[Item], object], items: Iterable[Item]) -> None:
         deque(self.map(work, items), maxlen=0)
 
+    def close(self) -> None:
+        """Drop the work that has not begun, and let the threads end."""
+        if self._pool is not None:
+            self._pool.shutdown(wait=False, cancel_futures=True)
+
     def track(self, label: str, items: Iterable[Item], total: int) -> Iterator[Item]:
         """Pass `total` items through, reporting progress."""
         for done, item in enumerate(items, 1):

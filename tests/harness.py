@@ -11,9 +11,10 @@ from pathlib import Path
 
 import pytest
 
-from parstools.formats import newick, read
+from parstools.formats import read
+from parstools.formats.alignments.symbols import SymbolPolicy
 from parstools.formats.source import Source
-from parstools.formats.symbols import SymbolPolicy
+from parstools.formats.trees import newick
 from parstools.workers import Workers
 
 ROOT = Path(__file__).parent.parent

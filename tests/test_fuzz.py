@@ -1,8 +1,9 @@
-"""Damaged input gives a sound result or a DataError, and nothing else.
+"""Damaged input gives a sound result or a DataError, and harmless changes change nothing.
 
 PARSTOOLS_FUZZ sets the number of mutants of each sample. Run long in the checked build.
 """
 
+import gzip
 import os
 import random
 import re
@@ -11,8 +12,9 @@ import numpy as np
 import pytest
 
 from parstools.errors import DataError
-from parstools.formats import detect, newick, read
-from parstools.formats.symbols import SymbolPolicy
+from parstools.formats import detect, read
+from parstools.formats.alignments.symbols import SymbolPolicy
+from parstools.formats.trees import newick
 from parstools.model.edges import Edges
 
 from harness import CASES, source_of
@@ -63,6 +65,8 @@ cnames {0 lip thin thick;; ccode + 2.3 /2 0 ] 1; proc /;
     "csv matrix": b'"","a","b"\n"a",0,1.5\n"b",1.5,0\n',
     "alleles": b"FILE\tl1.fasta\tl2.fasta\na\tINF-12\tLNF\nb\t12\t3\nc\t0\tPLOT3\n",
 }
+INVALID = {name for name in SAMPLES if name[:3] in ("a05", "a06", "p04", "m03", "t10", "t11")}
+BYTE_ORDER_MARK = b"\xef\xbb\xbf"
 SPLINTERS = [
     *(bytes([mark]) for mark in b"()[]{}'\";:,=-.*/\\&>#~?+ \t\n\r\v\x1c\x1a\x00\xff\xc2019AX"),
     *(word.encode() for word in ["", "é", "²", "\u00a0", "\ufeff", "\u2028", "1e999", "nan", "-1"]),
@@ -106,7 +110,7 @@ def check_names(names):
 def check_trees(source, rng):
     for tree in read.read_trees(source, symbolic=rng.random() < 0.5):
         assert tree.parent[-1] == -1 and (tree.parent[:-1] > np.arange(len(tree) - 1)).all()
-        assert (tree.labels[tree.leaves] >= 0).all()
+        assert (tree.samples[tree.leaves] >= 0).all()
         check_names(tree.leaf_names)
         (again,) = newick.parse(newick.write([tree]), "written")
         assert again.leaf_names == tree.leaf_names
@@ -135,10 +139,42 @@ def check_distances(source, rng):
 CHECKS = {"trees": check_trees, "alignment": check_alignment, "distances": check_distances}
 
 
+def content_of(text):
+    """All that is read from a text, in a form that can be compared."""
+    source = source_of(text)
+    match read.holds(source):
+        case "trees":
+            return list(newick.texts(read.read_trees(source, symbolic=True)))
+        case "alignment":
+            found = read.read_alignment(source, SymbolPolicy(dots="gap"))
+            sets = found.alphabet.sets
+            cells = [[sets[code] for code in found.row(row)] for row in range(len(found))]
+            return found.names, cells, str(found.weights), str(found.ordered)
+    found = read.read_distances(source)
+    return found.names, (found.matrix() if isinstance(found, Edges) else found).values.tolist()
+
+
+@pytest.mark.parametrize("name", sorted(set(SAMPLES) - INVALID))
+def test_harmless_changes(name):
+    text = SAMPLES[name].replace(b"\r\n", b"\n").removeprefix(BYTE_ORDER_MARK)
+    expected = content_of(SAMPLES[name])
+    assert expected[0]
+    for changed in (
+        text.replace(b"\n", b"\r\n"),
+        text.replace(b"\n", b"\r"),
+        text.rstrip(b"\n"),
+        text + b"\n\n",
+        BYTE_ORDER_MARK + text,
+        gzip.compress(text),
+    ):
+        assert content_of(changed) == expected
+
+
 @pytest.mark.filterwarnings("error")
 @pytest.mark.parametrize("name", SAMPLES)
 def test_mutants(name):
     own_format = detect.format_of(source_of(SAMPLES[name]))
+    refused = 0
     for seed in range(MUTANTS):
         rng = random.Random(f"{name} {seed}")
         text = mutant(SAMPLES[name], rng)
@@ -146,7 +182,9 @@ def test_mutants(name):
             source = source_of(text, rng.choice([None, own_format]))
             CHECKS[read.holds(source)](source, rng)
         except DataError:
-            pass
+            refused += 1
         except Exception as error:
             error.add_note(f"mutant {seed}: {text[:2000]!r}")
             raise
+    # Some mutants are valid and some are not, so a reader must take some and refuse some.
+    assert refused > 0 and (name in INVALID or refused < MUTANTS)

@@ -6,11 +6,16 @@ from os.path import realpath
 
 import click
 
-from parstools.commands import output
-from parstools.commands.frame import FILE, Run, command, file_argument
-from parstools.commands.options import symbol_options
-from parstools.formats import aliases, detect, matrix_writer, newick, phylip_writer, read
-from parstools.formats.symbols import SymbolPolicy
+from parstools.commands.frame.command import FILE, command, file_argument
+from parstools.commands.frame.options import symbol_options
+from parstools.commands.frame.run import Run
+from parstools.errors import MatrixTooLarge
+from parstools.formats import read, registry
+from parstools.formats.alignments import phylip_writer
+from parstools.formats.alignments.symbols import SymbolPolicy
+from parstools.formats.distances import matrix_writer
+from parstools.formats.tables import aliases
+from parstools.formats.trees import newick
 from parstools.model.edges import Edges
 
 
@@ -18,8 +23,9 @@ from parstools.model.edges import Edges
     "pars-alias",
     example="pars-alias --map names.tsv seqs.fasta > infile\n"
     "pars-nj infile | pars-alias --restore names.tsv",
-    reads=[*detect.ALIGNMENT_FORMATS, *detect.DISTANCE_FORMATS, "newick", "phyloxml"],
+    reads=[*registry.ALIGNMENTS, *registry.DISTANCES, "newick", "phyloxml"],
     threads=False,
+    advice={MatrixTooLarge: "give the alignment instead"},
 )
 @file_argument("ALIGNMENT|MATRIX|TREES")
 @click.option("--map", "new_map", type=FILE, help="Write PHYLIP with aliases, and their map here.")
@@ -50,5 +56,5 @@ def main(
             short, table = aliases.make(alignment.names)
             chunks = phylip_writer.write(alignment, short, source.name)
         header = next(chunks)  # errors come before this, and so leave an old map whole
-        output.write(new_map, table)
+        run.write(table, new_map)
         run.write(chain([header], chunks))

@@ -1,19 +1,31 @@
-"""pars-coal"""
+"""pars-coal: gene trees under the coalescent, and whether MRP would fail."""
 
 import click
 
-from parstools.commands.frame import Run, command, file_argument
-from parstools.commands.options import seed_option
-from parstools.formats import detect, newick, read, tsv
+from parstools.commands.frame.advice import advising
+from parstools.commands.frame.command import command, file_argument
+from parstools.commands.frame.options import seed_option
+from parstools.commands.frame.run import Run
+from parstools.formats import read, registry
+from parstools.formats.tables import tsv
+from parstools.formats.trees import newick
 from parstools.methods.coalescent import topologies
 from parstools.methods.coalescent.species import SpeciesTree
+from parstools.methods.errors import NamedLength, TooManyTaxa
+
+_FOR_MORE_TAXA = {
+    "trees": "draw gene trees with --sample N, or try --to verdict",
+    "formulas": "give numbers as lengths, and use --to verdict or --sample N",
+    "verdict": "draw gene trees with --sample N, and give them to pars-mrp",
+}
 
 
 @command(
     "pars-coal",
     example="echo '((((a,b):0.05,c):0.02,d):2,e);' | pars-coal --to verdict",
-    reads=detect.TREE_FORMATS,
+    reads=registry.TREES,
     writes=["trees", "formulas", "verdict"],
+    advice={NamedLength: "give a number, or use --to formulas"},
 )
 @file_argument("SPECIES_TREE")
 @click.option("--rooted", is_flag=True, help="Keep the gene trees' roots.")
@@ -38,16 +50,22 @@ def main(run: Run, file: str, rooted: bool, sample: int | None, seed: int, to: s
 
         drawn = batches(species, sample, rooted, seed)
         run.write(run.workers.map(lambda trees: b"".join(newick.write(trees)), drawn))
-    elif to == "formulas":
-        from parstools.methods.coalescent.formulas import Formulas, formulas
+        return
+    with advising({TooManyTaxa: _FOR_MORE_TAXA[to]}):
+        if to == "formulas":
+            _write_formulas(run, species, rooted)
+        elif to == "verdict":
+            _write_verdict(run, species, rooted, seed)
+        else:
+            run.write(newick.write(topologies.distribution(species, rooted)))
 
-        found = formulas(species, rooted, run.workers)
-        rows = ([*newick.texts([row.tree]), *row[1:]] for row in found)
-        run.write(tsv.write(Formulas._fields, rows))
-    elif to == "verdict":
-        _write_verdict(run, species, rooted, seed)
-    else:
-        run.write(newick.write(topologies.distribution(species, rooted)))
+
+def _write_formulas(run: Run, species: SpeciesTree, rooted: bool) -> None:
+    from parstools.methods.coalescent.formulas import Formulas, formulas
+
+    found = formulas(species, rooted, run.workers)
+    rows = ([*newick.texts([row.tree]), row.probability, row.expected_score] for row in found)
+    run.write(tsv.write(Formulas._fields, rows))
 
 
 def _write_verdict(run: Run, species: SpeciesTree, rooted: bool, seed: int) -> None:

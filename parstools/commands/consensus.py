@@ -2,13 +2,15 @@
 
 import click
 
-from parstools.commands.frame import FILE, Run, command, file_argument
-from parstools.commands.options import CommaList, given
-from parstools.commands.outgroup import Rooter
-from parstools.formats import detect, newick, read
-from parstools.kernels.numbers import from_text
-from parstools.methods.consensus import SplitCounts
-from parstools.methods.weights import as_ratio
+from parstools.commands.frame.command import FILE, command, file_argument
+from parstools.commands.frame.options import CommaList, given
+from parstools.commands.frame.outgroup import Rooter
+from parstools.commands.frame.run import Run
+from parstools.formats import read, registry
+from parstools.formats.trees import newick
+from parstools.kernels.text.numbers import from_text
+from parstools.methods.trees.consensus import SplitCounts
+from parstools.methods.trees.weights import as_ratio
 
 
 def _share_and_file(majority: str, file: str) -> tuple[float, str]:
@@ -27,7 +29,7 @@ def _share_and_file(majority: str, file: str) -> tuple[float, str]:
 @command(
     "pars-consensus",
     example="pars-consensus --majority genes.nwk",
-    reads=detect.TREE_FORMATS,
+    reads=registry.TREES,
     threads=False,
 )
 @file_argument("TREES")

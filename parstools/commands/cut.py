@@ -1,20 +1,23 @@
-"""pars-cut"""
+"""pars-cut: clusters from a tree."""
 
 import os
 from collections.abc import Iterator
 from itertools import chain
 
 import click
-import numpy as np
 
-from parstools.commands.frame import FILE, Run, command, file_argument
-from parstools.commands.options import Amount, CommaList
+from parstools.commands.frame.command import FILE, command, file_argument
+from parstools.commands.frame.options import Amount, CommaList
+from parstools.commands.frame.run import Run
 from parstools.errors import DataError, listing
-from parstools.formats import clusters, detect, read, tsv
-from parstools.methods.cut.cuts import Cut, Cutter
-from parstools.methods.cut.ids import Succession, succeed
-from parstools.methods.cut.summary import summarise
-from parstools.model.partition import Partition
+from parstools.formats import read, registry
+from parstools.formats.quoting import comma_list
+from parstools.formats.tables import clusters, tsv
+from parstools.methods import errors
+from parstools.methods.clusters.cuts import Cut, Cutter
+from parstools.methods.clusters.ids import Clustering, last_ids, name_clusters
+from parstools.methods.clusters.summary import summarise
+from parstools.model.partition import History
 
 _MOST = 1 << 31
 _SUMMARY = [
@@ -25,12 +28,22 @@ _SUMMARY = [
 ]
 
 
+def _for_unlinked_groups(error: errors.UnlinkedGroups) -> str:
+    return f"use -k {error.groups} or more" + ", or raise --max in pars-dist" * error.is_limited
+
+
 @command(
     "pars-cut",
     example="pars-slink seqs.fasta | pars-cut --threshold 5,10 > clusters.tsv",
-    reads=detect.TREE_FORMATS,
+    reads=registry.TREES,
     writes=["table", "summary"],
     threads=False,
+    advice={
+        errors.NoBranchLengths: "use --depth or -k",
+        errors.AbsentBranchLength: "give every branch a length, or use --depth",
+        errors.BeyondLimit: "lower --threshold, or raise --max in pars-dist",
+        errors.UnlinkedGroups: _for_unlinked_groups,
+    },
 )
 @file_argument("TREE")
 @click.option(
@@ -79,37 +92,24 @@ def main(
         raise click.UsageError("the summary would replace the --previous table: name another file")
     histories = {} if previous is None else _read_histories(run, previous, cuts)
     cutter = Cutter(read.read_tree(run.input(file)))
-    partitions = {cut: cutter.partition(cut) for cut in cuts}
-    successions = {
-        cut: succeed(partition, *histories.get(cut.name, ({}, 0)))
-        for cut, partition in partitions.items()
-        if histories
-    }
-    ids = {
-        cut: np.array(successions[cut].ids) if histories else np.arange(1, len(partition) + 1)
-        for cut, partition in partitions.items()
-    }
+    clusterings = [
+        name_clusters(cut, cutter.partition(cut), histories) for cut in dict.fromkeys(cuts)
+    ]
     if to == "summary":
-        rows = (
-            _summary_rows(cutter, cut, partition, ids[cut].tolist(), successions.get(cut))
-            for cut, partition in partitions.items()
-        )
+        rows = (row for clustering in clusterings for row in _summary_rows(cutter, clustering))
         header = _SUMMARY + (["previous_clusters", "new_samples"] if histories else [])
-        run.write(tsv.write(header, chain.from_iterable(rows)))
+        run.write(tsv.write(header, rows))
     else:
-        # A cut that is left out today keeps its highest id, in case it comes back.
-        last_ids = {name: history.last_id for name, history in histories.items()}
-        last_ids |= {cut.name: succession.last_id for cut, succession in successions.items()}
-        columns = {cut.name: ids[cut][partitions[cut].clusters].tolist() for cut in partitions}
-        run.write(clusters.write(cutter.names, columns, last_ids))
-    for cut, succession in successions.items():
-        if sum(succession.newcomers) == len(cutter.names):
+        columns = {each.cut.name: each.ids_by_sample() for each in clusterings}
+        run.write(clusters.write(cutter.names, columns, last_ids(histories, clusterings)))
+    for cut, _, _, succession in clusterings:
+        if succession and sum(succession.newcomers) == len(cutter.names):
             run.note(f"{cut.name}: no sample has an id in {previous}, so all ids are new")
-        for change in succession.changes():
+        for change in succession.changes() if succession else ():
             run.note(f"{cut.name}: {change}")
 
 
-def _read_histories(run: Run, path: str, cuts: list[Cut]) -> dict[str, clusters.History]:
+def _read_histories(run: Run, path: str, cuts: list[Cut]) -> dict[str, History]:
     source = run.side_input(path)
     histories = clusters.read_histories(source)
     if not any(cut.name in histories for cut in cuts):
@@ -119,21 +119,15 @@ def _read_histories(run: Run, path: str, cuts: list[Cut]) -> dict[str, clusters.
     return histories
 
 
-def _summary_rows(
-    cutter: Cutter, cut: Cut, partition: Partition, ids: list[int], succession: Succession | None
-) -> Iterator[list[tsv.Value]]:
+def _summary_rows(cutter: Cutter, clustering: Clustering) -> Iterator[list[tsv.Value]]:
+    cut, partition, ids, succession = clustering
     summaries = summarise(cutter, cut, partition)
     unknown = [None] * 3
     for cluster in sorted(range(len(ids)), key=ids.__getitem__):
         size, longest, nearest, neighbour, connectors = summaries[cluster]
         row: list[tsv.Value] = [cut.name, ids[cluster], size, *(longest or unknown)]
         row += [None if neighbour is None else ids[neighbour], *(nearest or unknown)]
-        row.append(",".join(map(_list_item, connectors)))
+        row.append(comma_list(connectors, '"'))
         if succession:
             row += [",".join(map(str, succession.origins[cluster])), succession.newcomers[cluster]]
         yield row
-
-
-def _list_item(name: str) -> str:
-    """Quoted as in CSV, so that a list splits back into its names."""
-    return '"' + name.replace('"', '""') + '"' if "," in name or '"' in name else name

@@ -1,15 +1,20 @@
 """pars-dist: distances between sequences, or between trees."""
 
-import click
-import numpy as np
+from functools import partial
 
-from parstools.commands.distance_input import FORMATS, Measure, measure_options
-from parstools.commands.frame import FILE, Run, command, file_argument
-from parstools.commands.options import Amount, given, part_option
-from parstools.errors import DataError
-from parstools.formats import matrix_writer, pairs, read, tsv
+import click
+
+from parstools.commands.frame.command import FILE, command, file_argument
+from parstools.commands.frame.distance_input import ADVICE, FORMATS, Measure, measure_options
+from parstools.commands.frame.options import Amount, given, part_option
+from parstools.commands.frame.run import Run
+from parstools.errors import DataError, MatrixTooLarge
+from parstools.formats import read
+from parstools.formats.distances import matrix_writer, pairs
 from parstools.formats.source import Source
-from parstools.methods import pairs as close_pairs
+from parstools.formats.tables import tsv
+from parstools.methods.distances import pairs as close_pairs
+from parstools.methods.distances.references import with_references
 from parstools.model.distances import Distances
 from parstools.model.edges import Edges
 
@@ -19,6 +24,7 @@ from parstools.model.edges import Edges
     example="pars-dist seqs.fasta | pars-slink | pars-cut --threshold 5",
     reads=[*FORMATS, "newick", "phyloxml"],
     writes=["phylip", "lower", "tsv", "pairs"],
+    advice={**ADVICE, MatrixTooLarge: "give the pairs to pars-mst or pars-slink as they are"},
 )
 @file_argument("ALIGNMENT")
 @click.option("--max", "limit", type=Amount(), metavar="N", help="List only the pairs within N.")
@@ -47,7 +53,10 @@ def main(
         raise click.UsageError("--against gives no square matrix; use --to pairs or --to tsv")
     source = run.input(file)
     if against:
-        distances, references = _with_references(run, run.side_input(against), source, measure)
+        collection = run.side_input(against)
+        both, (references, _) = read.read_alignments([collection, source], measure.policy)
+        guard = partial(measure.between, run)
+        distances, references = with_references(both, references, guard, collection.name)
     else:
         distances, references = _load(run, source, measure, limit), 0
     if to != "pairs":
@@ -63,7 +72,7 @@ def main(
 
 def _load(run: Run, source: Source, measure: Measure, limit: float | None) -> Distances:
     if read.holds(source) == "trees":
-        from parstools.methods.robinson_foulds import robinson_foulds
+        from parstools.methods.trees.robinson_foulds import robinson_foulds
 
         measure.check_unused(run)
         return robinson_foulds(read.read_trees(source), run.workers)
@@ -74,23 +83,3 @@ def _load(run: Run, source: Source, measure: Measure, limit: float | None) -> Di
         message = f"lists only the pairs within {tsv.cell(loaded.limit)}; lower --max"
         raise DataError(message, source.name)
     return loaded.matrix()
-
-
-def _with_references(
-    run: Run, references: Source, source: Source, measure: Measure
-) -> tuple[Distances, int]:
-    """Distances among the references and then the input, and how many are references.
-
-    The guard sees each sample once, as it would in a run on the whole collection.
-    """
-    both, (old, _) = read.read_alignments([references, source], measure.policy)
-    firsts = both.first_of_each_name()
-    distinct = np.flatnonzero(firsts == np.arange(len(both)))
-    whole = both if len(distinct) == len(both) else both.take(distinct)
-    distances, kept = measure.between(run, whole)
-    stays = np.flatnonzero(np.isin(firsts, distinct[kept], kind="table"))
-    if not stays[0] < old:
-        raise DataError("no sample is left to compare with", references.name)
-    if whole is not both:
-        distances = distances.take(np.searchsorted(distinct[kept], firsts[stays]))
-    return distances, int((stays < old).sum())

@@ -1,4 +1,4 @@
-"""pars-draw"""
+"""pars-draw: pictures of trees, networks and matrices."""
 
 import math
 import os
@@ -8,33 +8,40 @@ import sys
 
 import click
 
-from parstools.commands.frame import FILE, Run, command, file_argument
-from parstools.commands.options import Amount, given
+from parstools.commands.frame.command import FILE, command, file_argument
+from parstools.commands.frame.options import Amount, given
+from parstools.commands.frame.run import Run
 from parstools.errors import DataError
-from parstools.formats import detect, read
-from parstools.formats.pictures import inputs
-from parstools.formats.pictures.heatmap_layout import Grid
-from parstools.formats.pictures.network_layout import Network
-from parstools.formats.pictures.style import Style
-from parstools.formats.pictures.terminal import Terminal
-from parstools.formats.pictures.tree_layout import Cutting, TreeLayout
+from parstools.formats import detect, read, registry
 from parstools.formats.source import Source
-from parstools.methods.cut.cuts import Cut, Cutter
+from parstools.methods import errors
+from parstools.methods.clusters.cuts import Cut, Cutter
 from parstools.model.edges import Edges
+from parstools.pictures import inputs
+from parstools.pictures.heatmap_layout import HeatMap
+from parstools.pictures.network_layout import Network
+from parstools.pictures.style import Style
+from parstools.pictures.terminal import Terminal
+from parstools.pictures.tree_layout import Cutting, TreeLayout
 
 _KINDS = ["text", "svg", "png", "pdf"]
 _NAMES_ON_A_PAGE, _NAMES_TO_ZOOM = 500, 20_000
 _MOST_EDGES = 200_000
 _FILE_WIDTH = 100
-Subject = TreeLayout | Network | Grid
+Subject = TreeLayout | Network | HeatMap
 
 
 @command(
     "pars-draw",
     example="pars-slink seqs.fasta | pars-draw --threshold 5 --colour places.tsv -o tree.svg",
-    reads=[*detect.TREE_FORMATS, *detect.DISTANCE_FORMATS],
+    reads=[*registry.TREES, *registry.DISTANCES],
     writes=_KINDS,
     threads=False,
+    advice={
+        errors.NoBranchLengths: "use --depth",
+        errors.AbsentBranchLength: "give every branch a length, or use --depth",
+        errors.BeyondLimit: "lower --threshold, or raise --max in pars-dist",
+    },
 )
 @file_argument("TREE|EDGES|MATRIX")
 @click.option("--colour", type=FILE, metavar="TABLE", help="Colour samples by a column of TABLE.")
@@ -78,7 +85,9 @@ def main(
     if colour is not None:
         colours = inputs.read_colours(run.side_input(colour), column, subject.names, run.note)
     if names is None and kind != "text":
-        most: float = _NAMES_ON_A_PAGE if kind == "png" or type(subject) is Grid else _NAMES_TO_ZOOM
+        most: float = (
+            _NAMES_ON_A_PAGE if kind == "png" or type(subject) is HeatMap else _NAMES_TO_ZOOM
+        )
     else:
         most = 0 if names is False else math.inf
     style = Style(colours, most, run.note)
@@ -100,14 +109,14 @@ def _kind_named(path: str) -> str:
 
 def _subject(run: Run, source: Source, threshold: float | None, depth: int | None) -> Subject:
     found = "scores" if inputs.holds_scores(source) else detect.format_of(source)
-    if found in detect.TREE_FORMATS:
+    if found in registry.TREES:
         tree = read.read_tree(source)
         cutting = None
         if (value := depth if threshold is None else threshold) is not None:
             cut = Cut("threshold" if depth is None else "depth", value)
             cutting = Cutting(depth is not None, value, Cutter(tree).partition(cut))
         return TreeLayout(tree, cutting, run.note)
-    if found not in ("scores", *detect.DISTANCE_FORMATS):
+    if found not in ("scores", *registry.DISTANCES):
         raise DataError(
             f"expected a tree, edges or a matrix, but this looks like {found} format; "
             "make one with pars-slink, pars-mst, pars-dist or pars-fscore --to matrix",
@@ -119,11 +128,7 @@ def _subject(run: Run, source: Source, threshold: float | None, depth: int | Non
         return inputs.read_scores(source)
     distances = read.read_distances(source)
     if not isinstance(distances, Edges):
-        from parstools.methods import linkage
-
-        tree = linkage.single(distances, run.workers).tree()
-        order = tree.postorder()  # which makes each cluster a block
-        return Grid.of(distances, tree.labels[order[tree.child_counts[order] == 0]])
+        return HeatMap.of(distances, run.workers)
     if len(distances) > _MOST_EDGES:
         message = f"over {_MOST_EDGES:,} edges cannot be told apart; run pars-mst --to edges first"
         raise DataError(message, source.name)
@@ -134,7 +139,11 @@ def _picture(subject: Subject, style: Style, kind: str) -> bytes:
     import logging
 
     logging.getLogger("matplotlib").setLevel(logging.ERROR)  # it reports on its caches at import
-    from parstools.formats.pictures import heatmap, network, tree  # these load Matplotlib
+    from parstools.pictures import (
+        heatmap,
+        network,
+        tree,  # these load Matplotlib
+    )
 
     if isinstance(subject, TreeLayout):
         canvas = tree.draw(subject, style)

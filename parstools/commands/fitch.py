@@ -4,11 +4,16 @@ from collections.abc import Iterable, Iterator
 
 import click
 
-from parstools.commands.assumptions import Assumptions, assumption_options
-from parstools.commands.frame import FILE, Run, command, file_argument
-from parstools.commands.options import symbol_options
-from parstools.formats import ancestors, detect, newick, read, tsv
-from parstools.formats.symbols import SymbolPolicy
+from parstools.commands.frame.assumptions import Assumptions, assumption_options
+from parstools.commands.frame.command import FILE, command, file_argument
+from parstools.commands.frame.options import symbol_options
+from parstools.commands.frame.run import Run
+from parstools.formats import read, registry
+from parstools.formats.alignments import ancestors
+from parstools.formats.alignments.symbols import SymbolPolicy
+from parstools.formats.tables import tsv
+from parstools.formats.trees import newick
+from parstools.methods.errors import InnerNodeWithoutSample, SamplesNotInTree
 from parstools.methods.parsimony import Characters, fit
 from parstools.methods.parsimony.ancestors import Reconstruction, name_inner_nodes
 from parstools.model.tree import Tree
@@ -17,8 +22,13 @@ from parstools.model.tree import Tree
 @command(
     "pars-fitch",
     example="pars-mst seqs.fasta | pars-fitch -a seqs.fasta",
-    reads=detect.TREE_FORMATS,
+    reads=registry.TREES,
     writes=["length", "stats", "sites", "tree", "ancestors", "changes"],
+    advice={
+        SamplesNotInTree: "remove them, or use --subset",
+        InnerNodeWithoutSample: "--labelled needs a sample on every inner node, "
+        "as pars-mst and pars-slink write",
+    },
 )
 @file_argument("TREES")
 @click.option("-a", "--alignment", type=FILE, required=True, help="The characters to score.")

@@ -1,14 +1,15 @@
-"""pars-fscore"""
+"""pars-fscore: how far clusterings agree."""
 
 from itertools import chain, combinations
 
 import click
 
-from parstools.commands.frame import FILE, Run, command
-from parstools.commands.options import CommaList
-from parstools.formats import clusters, tsv
-from parstools.formats.labels import Labels, titled
-from parstools.methods.agreement import MEASURES, Agreement
+from parstools.commands.frame.command import FILE, command
+from parstools.commands.frame.options import CommaList
+from parstools.commands.frame.run import Run
+from parstools.formats.tables import clusters, tsv
+from parstools.formats.tables.labels import Labels, titled
+from parstools.methods.clusters.agreement import MEASURES, Agreement
 
 
 @command(

@@ -4,43 +4,45 @@ from typing import Any
 
 import click
 
-from parstools.commands.frame import FILE, Run, command, file_argument
-from parstools.commands.options import Amount, given, seed_option
+from parstools.commands.frame.command import FILE, command, file_argument
+from parstools.commands.frame.options import Amount, given, seed_option
+from parstools.commands.frame.run import Run
 from parstools.errors import counted, listing
-from parstools.formats import detect, fasta, newick, read, tsv
-from parstools.kernels.numbers import to_text
-from parstools.methods.mrp.branches import Branch, assess, is_binary
-from parstools.methods.mrp.coding import Coding
-from parstools.methods.mrp.genes import GeneTrees
-from parstools.methods.mrp.supertrees import Best, Supertrees
-from parstools.methods.mrp.support import Support, collapse_weak
+from parstools.formats import read, registry
+from parstools.formats.alignments import fasta
+from parstools.formats.quoting import comma_list
+from parstools.formats.tables import tsv
+from parstools.formats.trees import newick
+from parstools.kernels.text.numbers import to_text
+from parstools.methods import errors
 from parstools.methods.search import Settings
+from parstools.methods.species.branches import Branch, assess, is_binary
+from parstools.methods.species.coding import Coding
+from parstools.methods.species.genes import GeneTrees
+from parstools.methods.species.supertrees import Best, Supertrees
+from parstools.methods.trees.supports import LeastSupport, collapse_weak
 
 _BRANCH_COLUMNS = ["branch", "genes", "share", "q1", "q2", "q3", "length", "flag", "rival"]
 
 
 class _Support(Amount):
     def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
-        return Support(super().convert(value.removesuffix("%"), param, ctx), value.endswith("%"))
-
-
-def _joined(taxa: list[str]) -> str:
-    """Names between commas, quoted as in Newick if they hold a comma or start with a quote."""
-    return ",".join(
-        "'" + name.replace("'", "''") + "'" if "," in name or name[0] == "'" else name
-        for name in taxa
-    )
+        return LeastSupport(
+            super().convert(value.removesuffix("%"), param, ctx), value.endswith("%")
+        )
 
 
 def _branch_row(branch: Branch) -> list[tsv.Value]:
     evidence = [branch.genes, branch.share, *(branch.frequencies or [None] * 3), branch.length]
-    return [_joined(branch.taxa), *evidence, branch.flag, _joined(branch.rival or []) or None]
+    taxa, rival = comma_list(branch.taxa, "'"), comma_list(branch.rival or [], "'")
+    return [taxa, *evidence, branch.flag, rival or None]
 
 
 def _summary(best: Best) -> str:
     ties = counted(len(best.trees), "best tree")
     ties += "; there are more: raise --keep" if best.more_ties else ""
-    return f"score {to_text(best.score)} ({best.standing}), {ties}"
+    standing = best.standing + " within --time" * best.timed_out
+    return f"score {to_text(best.score)} ({standing}), {ties}"
 
 
 def _warn(run: Run, branches: list[Branch], tree: str) -> None:
@@ -54,8 +56,17 @@ def _warn(run: Run, branches: list[Branch], tree: str) -> None:
 @command(
     "pars-mrp",
     example="pars-mrp genes.nwk | pars-consensus",
-    reads=detect.TREE_FORMATS,
+    reads=registry.TREES,
     writes=["trees", "matrix", "scores", "branches"],
+    advice={
+        errors.UnreadableSupports: "give trees with support values, or drop --min-support",
+        errors.AmbiguousSupport: "write 1% or 100% after --min-support",
+        errors.NoInnerBranches: "a tree needs four taxa (three with --rooted) "
+        "and a branch that --min-support leaves",
+        errors.FractionalWeights: "scale the trees' weights up, or use another --to",
+        errors.TooManyTaxa: "name those to score with --candidates",
+        errors.ProofOutOfReach: "lower --keep",
+    },
 )
 @file_argument("GENE_TREES")
 @click.option("--rooted", is_flag=True, help="Use the trees' roots, by an all-zero outgroup.")
@@ -83,7 +94,7 @@ def main(
     file: str,
     to: str,
     rooted: bool,
-    min_support: Support | None,
+    min_support: LeastSupport | None,
     candidates: str | None,
     **settings: Any,
 ) -> None:

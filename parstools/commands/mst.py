@@ -2,12 +2,16 @@
 
 import click
 
-from parstools.commands.distance_input import FORMATS, Measure, measure_options
-from parstools.commands.frame import Run, command, file_argument
-from parstools.commands.options import CommaList, given, part_option
-from parstools.errors import DataError
-from parstools.formats import graphml, newick, pairs, tsv
-from parstools.methods import spanning
+from parstools.commands.frame.advice import advising
+from parstools.commands.frame.command import command, file_argument
+from parstools.commands.frame.distance_input import ADVICE, FORMATS, Measure, measure_options
+from parstools.commands.frame.options import CommaList, given, part_option
+from parstools.commands.frame.run import Run
+from parstools.errors import DataError, UnknownName
+from parstools.formats.distances import graphml, pairs
+from parstools.formats.tables import tsv
+from parstools.formats.trees import newick
+from parstools.methods.clusters import spanning
 from parstools.methods.distances import AlignmentDistances
 from parstools.model.edges import Edges
 from parstools.model.names import NameIndex
@@ -18,6 +22,7 @@ from parstools.model.names import NameIndex
     example="pars-mst seqs.fasta | pars-cut --threshold 5",
     reads=FORMATS,
     writes=["newick", "edges", "graphml", "bounds"],
+    advice=ADVICE,
 )
 @file_argument("ALIGNMENT|MATRIX|PAIRS")
 @click.option("--root", metavar="NAME", help="Root at this sample (default: the tree's centre).")
@@ -58,7 +63,7 @@ def main(
     if to == "bounds":
         if not isinstance(distances, AlignmentDistances):
             raise DataError("--to bounds needs the alignment, not distances", source.name)
-        from parstools.methods.bounds import Bounds, bounds
+        from parstools.methods.parsimony.bounds import Bounds, bounds
 
         run.write(tsv.write(Bounds._fields, [bounds(distances, run.workers)]))
     elif all_ties:
@@ -66,10 +71,8 @@ def main(
         run.write(write(*spanning.all_ties(distances, run.workers)))
     else:
         named = [root] if root else path or []
-        chosen = [
-            NameIndex(distances.names).require(name, "--root" if root else "--path")
-            for name in named
-        ]
+        with advising({UnknownName: "check --root" if root else "check --path"}):
+            chosen = [NameIndex(distances.names).require(name) for name in named]
         tree = spanning.minimum_spanning_tree(distances, run.workers, part)
         if to == "newick":
             run.write(newick.write([spanning.cladogram(tree, *chosen)]))

@@ -5,20 +5,23 @@ from collections.abc import Callable
 
 import click
 
-from parstools.commands import output
-from parstools.commands.assumptions import Assumptions, assumption_options
-from parstools.commands.frame import FILE, Run, command, file_argument
-from parstools.commands.interrupts import on_interrupt
-from parstools.commands.options import Amount, given, part_option, seed_option, symbol_options
-from parstools.commands.outgroup import Rooter, outgroup_option
+from parstools.commands.frame import output
+from parstools.commands.frame.assumptions import Assumptions, assumption_options
+from parstools.commands.frame.command import FILE, command, file_argument
+from parstools.commands.frame.options import Amount, given, part_option, seed_option, symbol_options
+from parstools.commands.frame.outgroup import Rooter, outgroup_option
+from parstools.commands.frame.run import Run
 from parstools.errors import counted
-from parstools.formats import detect, newick, read, tsv
-from parstools.formats.symbols import SymbolPolicy
+from parstools.formats import read, registry
+from parstools.formats.alignments.symbols import SymbolPolicy
+from parstools.formats.tables import tsv
+from parstools.formats.trees import newick
+from parstools.methods.errors import ProofOutOfReach, SamplesNotInTree
 from parstools.methods.parsimony import Characters
 from parstools.methods.parsimony.ancestors import Reconstruction
 from parstools.methods.search import Found, Search, Settings
+from parstools.methods.search.protocol import Moves
 from parstools.methods.search.resampling import Scheme, replicates
-from parstools.methods.search.settings import Moves
 from parstools.model.tree import Tree
 from parstools.workers import share_of
 
@@ -29,7 +32,11 @@ _COUNT = click.IntRange(1)
     "pars-search",
     example="pars-search seqs.fasta > best.nwk\n"
     "pars-search --bootstrap 100 seqs.fasta | pars-consensus --onto best.nwk",
-    reads=detect.ALIGNMENT_FORMATS,
+    reads=registry.ALIGNMENTS,
+    advice={
+        ProofOutOfReach: "drop --exact, give it --time, or keep fewer samples or trees",
+        SamplesNotInTree: "remove them, or give --start a tree of every sample",
+    },
 )
 @file_argument("ALIGNMENT")
 @click.option("--start", type=FILE, metavar="TREES", help="Start from these trees.")
@@ -83,7 +90,7 @@ def main(
     starts = tuple(read.read_trees(run.side_input(start))) if start else ()
     settings = Settings(seed, seconds, target, keep or 1, bool(keep), exact, moves, starts)
     search = Search(characters, settings, run.workers)
-    with on_interrupt(lambda: _rescue(run, search, finished)):
+    with run.on_interrupt(lambda: _rescue(run, search, finished)):
         found = search.run()
     run.write(newick.write(map(finished, found.trees)))
     run.note(_summary(found, settings))
@@ -114,7 +121,7 @@ def _rescue(run: Run, search: Search, finished: Callable[[Tree], Tree]) -> None:
     if output.is_replaceable(path):
         stem, ending = os.path.splitext(path)
         path = where = f"{stem}.interrupted{ending}"
-    output.write(path, newick.write([finished(tree)]))
+    run.write(newick.write([finished(tree)]), path)
     length = tsv.cell(search.characters.length(tree))
     run.say(f"interrupted; the best tree so far, of length {length}, went to {where}")
 

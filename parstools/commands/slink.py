@@ -2,10 +2,13 @@
 
 import click
 
-from parstools.commands.distance_input import FORMATS, Measure, measure_options
-from parstools.commands.frame import Run, command, file_argument
-from parstools.formats import newick, tsv
-from parstools.methods import linkage as linkages
+from parstools.commands.frame.command import command, file_argument
+from parstools.commands.frame.distance_input import ADVICE, FORMATS, Measure, measure_options
+from parstools.commands.frame.run import Run
+from parstools.errors import MatrixTooLarge
+from parstools.formats.tables import tsv
+from parstools.formats.trees import newick
+from parstools.methods.clusters import linkage as linkages
 
 
 @command(
@@ -13,6 +16,7 @@ from parstools.methods import linkage as linkages
     example="pars-slink seqs.fasta | pars-cut --threshold 5,10",
     reads=FORMATS,
     writes=["newick", "linkage"],
+    advice={**ADVICE, MatrixTooLarge: "use single linkage"},
 )
 @file_argument("ALIGNMENT|MATRIX|PAIRS")
 @click.option(

@@ -8,11 +8,6 @@ from weakref import WeakKeyDictionary
 from parstools.errors import DataError
 from parstools.formats.source import Source
 
-SEQUENCE_FORMATS = ("fasta", "phylip", "nexus", "tnt", "clustal", "stockholm")
-ALIGNMENT_FORMATS = (*SEQUENCE_FORMATS, "table")
-TREE_FORMATS = ("newick", "nexus", "phyloxml")
-DISTANCE_FORMATS = ("matrix", "pairs")
-
 # Repeats are possessive, so that no text makes a match slow.
 _COMMENTS = rb"(?:\[[^\]]*+\]\s*+)*+"
 _SIGNATURES = {

@@ -6,9 +6,9 @@ from itertools import chain
 from typing import NamedTuple
 
 from parstools.errors import DataError
-from parstools.formats.sites import unquote
+from parstools.formats.quoting import unquote
 from parstools.formats.source import Source, decode
-from parstools.kernels import nexus as kernel
+from parstools.kernels.text import nexus as kernel
 
 QUOTED = rb"""'(?:[^']|'')*+'|"[^"\n]*+\""""
 MATRIX_BLOCKS = ("data", "characters")

@@ -1,29 +1,29 @@
 """Read an input of any format as the model that a command needs."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from importlib import import_module
 from types import ModuleType
 from typing import Literal
 
 from parstools.errors import DataError
-from parstools.formats import detect
+from parstools.formats import detect, registry
+from parstools.formats.alignments.symbols import SymbolPolicy
 from parstools.formats.source import Source
-from parstools.formats.symbols import SymbolPolicy
 from parstools.model.alignment import Alignment
 from parstools.model.distances import DistanceMatrix
 from parstools.model.edges import Edges
 from parstools.model.tree import Tree
 
 
-def _module_for(source: Source, formats: Sequence[str], wanted: str, **modules: str) -> ModuleType:
+def _module_for(source: Source, readers: Mapping[str, str], wanted: str) -> ModuleType:
     """Each format's module is loaded only when used, to keep start-up short."""
     found = detect.format_of(source)
-    if found not in formats:
+    if found not in readers:
         raise DataError(
             f"expected {wanted}, but this looks like {found} format; if not, use --from",
             source.name,
         )
-    return import_module(f"parstools.formats.{modules.get(found, found)}")
+    return import_module(f"parstools.formats.{readers[found]}")
 
 
 def holds(source: Source) -> Literal["alignment", "distances", "trees"]:
@@ -31,14 +31,14 @@ def holds(source: Source) -> Literal["alignment", "distances", "trees"]:
     found = detect.format_of(source)
     if found == "nexus":
         return "alignment" if detect.nexus_has_matrix(source) else "trees"
-    if found in detect.TREE_FORMATS:
+    if found in registry.TREES:
         return "trees"
-    return "distances" if found in detect.DISTANCE_FORMATS else "alignment"
+    return "distances" if found in registry.DISTANCES else "alignment"
 
 
 def read_alignments(sources: Sequence[Source], policy: SymbolPolicy) -> tuple[Alignment, list[int]]:
     """The samples of all sources, under one coding, and how many each source gave."""
-    modules = [_module_for(source, detect.ALIGNMENT_FORMATS, "an alignment") for source in sources]
+    modules = [_module_for(source, registry.ALIGNMENTS, "an alignment") for source in sources]
     tables = [source for source in sources if detect.format_of(source) == "table"]
     if len(tables) == len(sources):
         return modules[0].read(sources, policy)
@@ -46,7 +46,7 @@ def read_alignments(sources: Sequence[Source], policy: SymbolPolicy) -> tuple[Al
         message = "a table cannot be compared with sequences; give two of a kind"
         raise DataError(message, tables[0].name)
 
-    from parstools.formats.sequences import SequenceBuilder
+    from parstools.formats.alignments.sequences import SequenceBuilder
 
     builder = SequenceBuilder(policy, sources[0].workers)
     sizes: list[int] = []
@@ -63,9 +63,7 @@ def read_alignment(source: Source, policy: SymbolPolicy) -> Alignment:
 
 def read_trees(source: Source, symbolic: bool = False) -> Iterator[Tree]:
     """At least one tree. All share one list of names. With `symbolic`, lengths may be words."""
-    return _module_for(source, detect.TREE_FORMATS, "trees", nexus="nexus_trees").read(
-        source, symbolic
-    )
+    return _module_for(source, registry.TREES, "trees").read(source, symbolic)
 
 
 def read_tree(source: Source, symbolic: bool = False) -> Tree:
@@ -79,4 +77,4 @@ def read_tree(source: Source, symbolic: bool = False) -> Tree:
 
 def read_distances(source: Source) -> DistanceMatrix | Edges:
     wanted = "an alignment or distances"
-    return _module_for(source, detect.DISTANCE_FORMATS, wanted).read(source)
+    return _module_for(source, registry.DISTANCES, wanted).read(source)

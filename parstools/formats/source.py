@@ -1,9 +1,12 @@
 """An input: a file or standard input, decompressed, in chunks with plain line ends."""
 
+import errno
 import os
+import sys
 from collections.abc import Iterator
 from contextlib import suppress
 from itertools import chain
+from typing import BinaryIO, TextIO
 
 from xopen import xopen
 
@@ -13,12 +16,19 @@ from parstools.workers import Workers
 CHUNK = 1 << 20
 
 
-def widen_pipe(descriptor: int) -> None:
+def standard_stream(stream: TextIO | None, name: str) -> BinaryIO:
+    """Python has None for a stream that the shell closed."""
+    if stream is None:
+        raise OSError(errno.EBADF, os.strerror(errno.EBADF), name)
+    return stream.buffer
+
+
+def widen_pipe(file: BinaryIO) -> None:
     """Let a pipe hold a whole chunk, which saves most of the switches between its two ends."""
     import fcntl
 
     with suppress(OSError, AttributeError):  # not a pipe, or not Linux
-        fcntl.fcntl(descriptor, fcntl.F_SETPIPE_SZ, CHUNK)
+        fcntl.fcntl(file.fileno(), fcntl.F_SETPIPE_SZ, CHUNK)
 
 
 def decode(text: bytes, place: str) -> str:
@@ -29,6 +39,31 @@ def decode(text: bytes, place: str) -> str:
         raise DataError(f"{shown!r} is not UTF-8 text; save the file as UTF-8", place) from None
 
 
+def _open(path: str, name: str) -> BinaryIO:
+    if path == "-":
+        return standard_stream(sys.stdin, name)
+    # By descriptor, so that compression is known from the content, not the name.
+    return open(os.open(path, os.O_RDONLY), "rb")
+
+
+def _read(path: str, name: str) -> Iterator[bytes]:
+    with _open(path, name) as packed:
+        widen_pipe(packed)
+        try:
+            with xopen(packed, "rb", threads=0) as file:
+                ended_in_return = False
+                while chunk := file.read(CHUNK):
+                    if ended_in_return:
+                        chunk = chunk.removeprefix(b"\n")
+                    ended_in_return = chunk.endswith(b"\r")
+                    if b"\r" in chunk:
+                        chunk = chunk.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+                    yield chunk
+        except Exception as error:  # each decompressor has errors of its own
+            message = f"cannot be read to its end ({error}); it may be cut short or damaged"
+            raise DataError(message, name) from None
+
+
 class Source:
     """Read once, by `chunks`, `pieces` or `text`. `head` shows the start, to tell the format by."""
 
@@ -36,12 +71,9 @@ class Source:
         self.name = "standard input" if path == "-" else path
         self.declared_format = declared_format
         self.workers = workers
-        # Opened by descriptor, so that compression is known from the content, not the name.
-        descriptor = 0 if path == "-" else os.open(path, os.O_RDONLY)
         if os.path.isdir(path):
             raise DataError("is a folder; name a file", self.name)
-        widen_pipe(descriptor)
-        self._rest = self._read(descriptor)
+        self._rest = _read(path, self.name)
         self.head = next(self._rest, b"").removeprefix(b"\xef\xbb\xbf")
         if not self.head or self.head.isspace():
             raise DataError("the input is empty; check the command that made it", self.name)
@@ -56,21 +88,6 @@ class Source:
 
     def place(self, line: int) -> str:
         return f"{self.name}:{line}"
-
-    def _read(self, descriptor: int) -> Iterator[bytes]:
-        try:
-            with xopen(open(descriptor, "rb"), "rb", threads=0) as file:
-                ended_in_return = False
-                while chunk := file.read(CHUNK):
-                    if ended_in_return:
-                        chunk = chunk.removeprefix(b"\n")
-                    ended_in_return = chunk.endswith(b"\r")
-                    if b"\r" in chunk:
-                        chunk = chunk.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
-                    yield chunk
-        except Exception as error:  # each decompressor has errors of its own
-            message = f"cannot be read to its end ({error}); it may be cut short or damaged"
-            raise DataError(message, self.name) from None
 
     def chunks(self) -> Iterator[bytes]:
         if len(self.head) < CHUNK // 2:

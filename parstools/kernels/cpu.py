@@ -3,10 +3,10 @@
 from cython.cimports.parstools.kernels import features
 
 
-def best_target() -> int:
-    """An index into TARGETS."""
-    if not (features.avx2 and features.bmi2 and features.fma):
-        return 0
-    if not (features.avx512vl and features.avx512bw and features.avx512dq):
-        return 1
-    return 2 if features.avx512vpopcntdq else 1
+def supports(target: str) -> bool:
+    """Whether it has the instructions that setup.py allows the "avx2" or "avx512" kernels."""
+    has_avx2 = features.avx2 and features.bmi2 and features.fma
+    has_avx512 = (
+        features.avx512vl and features.avx512bw and features.avx512dq and features.avx512vpopcntdq
+    )
+    return bool(has_avx2 and (target == "avx2" or has_avx512))

@@ -1,14 +1,19 @@
 # targets: all
-"""Rows of an alignment as runs of cells that differ from a reference row.
-
-A run is one word: its first site in the high 32 bits, then its length, then its code.
-"""
+"""Rows of an alignment as runs of cells that differ from a reference row (see runs.pxd)."""
 
 import cython
 import numpy as np
+from cython.cimports.parstools.kernels.runs import (
+    LONGEST_RUN,
+    Run,
+    make_run,
+    run_code,
+    run_length,
+    run_start,
+    run_stop,
+)
 from cython.cimports.parstools.kernels.types import (
-    Byte,
-    BytePtr,
+    WORD_BITS,
     Bytes,
     Cell,
     CodeRows,
@@ -22,17 +27,22 @@ from cython.cimports.parstools.kernels.types import (
 )
 
 
-def tidy(symbols: Bytes, fold_case: cython.bint) -> bool:
-    """Fold case in place. Tells whether all is plain: no blank, bracket or non-ASCII byte."""
-    cells: BytePtr = cython.address(symbols[0]) if symbols.shape[0] else cython.NULL
-    step: Byte = 32 if fold_case else 0
-    odd: Byte = 0
-    with cython.nogil:
-        for at in range(symbols.shape[0]):
-            cell: Byte = cells[at]
-            odd |= (cell <= ord(")")) | (cell == ord("[")) | (cell > ord("z"))
-            cells[at] = cell - (step if cython.cast(Byte, cell - ord("a")) < 26 else 0)
-    return not odd
+@cython.final
+@cython.cclass
+class RunRows:
+    """An Alignment's arrays, for kernels. Sample i has runs[starts[i]:starts[i + 1]], and code c
+    stands for the states members[offsets[c]:offsets[c + 1]]."""
+
+    def __init__(
+        self, starts: Longs, runs: Words, reference: Codes, offsets: Ints, members: Ints
+    ) -> None:
+        self.starts = starts
+        self.runs = runs
+        self.reference = reference
+        self.offsets = offsets
+        self.members = members
+        self.samples = starts.shape[0] - 1
+        self.sites = reference.shape[0]
 
 
 def vote(cells: Cell[:, ::1], abstains: Bytes) -> np.ndarray:
@@ -55,10 +65,12 @@ def vote(cells: Cell[:, ::1], abstains: Bytes) -> np.ndarray:
 @cython.nogil
 @cython.exceptval(check=False)
 @cython.inline
-def differs(own: cython.pointer[Cell], usual: cython.pointer[Cell]) -> cython.bint:
+def any_differs(own: cython.pointer[Cell], usual: cython.pointer[Cell]) -> cython.bint:
+    """Of 64 cells. This is much quicker than finding which."""
     bits: Cell = 0
-    for lane in range(64):
-        bits |= own[lane] ^ usual[lane]
+    cell: Index
+    for cell in range(WORD_BITS):
+        bits |= own[cell] ^ usual[cell]
     return bits != 0
 
 
@@ -66,47 +78,64 @@ def differs(own: cython.pointer[Cell], usual: cython.pointer[Cell]) -> cython.bi
 @cython.nogil
 @cython.exceptval(check=False)
 @cython.inline
-def marks(own: cython.pointer[Cell], usual: cython.pointer[Cell], size: Word) -> Word:
-    """A bit for each cell that differs."""
+def differing_cells(own: cython.pointer[Cell], usual: cython.pointer[Cell], size: Word) -> Word:
+    """A bit for each."""
     bits: Word = 0
-    lane: Word
-    for lane in range(size):
-        bits |= cython.cast(Word, own[lane] != usual[lane]) << lane
+    cell: Word
+    for cell in range(size):
+        bits |= cython.cast(Word, own[cell] != usual[cell]) << cell
     return bits
 
 
 def encode(cells: Cell[:, ::1], reference: Cell[::1]) -> tuple:
     """The number of runs in each row, and the runs."""
     sites: Index = cells.shape[1]
-    counts_array = np.empty(cells.shape[0], np.int64)
-    runs_array = np.empty(cells.shape[0] * sites + 1, np.uint64)
-    counts: Longs = counts_array
-    runs: Words = runs_array
+    counts: Longs = np.empty(cells.shape[0], np.int64)
+    runs: Words = np.empty(cells.shape[0] * sites + 1, np.uint64)
     usual: cython.pointer[Cell] = cython.address(reference[0])
     total: Index = 0
     with cython.nogil:
         for row in range(cells.shape[0]):
             own: cython.pointer[Cell] = cython.address(cells[row, 0])
             before: Index = total
-            run: Word = 0
-            follower: Word = ~run  # the site and the code that would lengthen the run
+            run: Run = 0
+            sequel: Run = make_run(0, 1, 0)  # as an empty run: the cell that would lengthen `run`
             for start in range(0, sites, 64):
                 differing: Word = 0
-                if start + 64 > sites:
-                    differing = marks(own + start, usual + start, sites - start)
-                elif differs(own + start, usual + start):
-                    differing = marks(own + start, usual + start, 64)
-                while differing:
-                    site: Word = start + trailing_zeros(differing)
+                if start + WORD_BITS > sites:
+                    differing = differing_cells(own + start, usual + start, sites - start)
+                elif any_differs(own + start, usual + start):
+                    differing = differing_cells(own + start, usual + start, WORD_BITS)
+                while differing:  # with no jump inside, since whether a run goes on is a toss-up
+                    site: Index = start + trailing_zeros(differing)
                     differing &= differing - 1
-                    cell: Word = site << 32 | own[site]
-                    goes_on: cython.bint = (cell == follower) & (run >> 16 & 0xFFFF != 0xFFFF)
+                    cell: Run = make_run(site, 0, own[site])
+                    goes_on: cython.bint = (cell == sequel) & (run_length(run) != LONGEST_RUN)
                     total += not goes_on
-                    run = (run if goes_on else cell) + 0x10000
+                    run = (run if goes_on else cell) + make_run(0, 1, 0)
                     runs[total - 1] = run
-                    follower = cell + (cython.cast(Word, 1) << 32)
+                    sequel = cell + make_run(1, 0, 0)
             counts[row] = total - before
-    return counts_array, runs_array[:total].copy()
+    return np.asarray(counts), np.asarray(runs)[:total].copy()
+
+
+def of_single_cells(sites: Ints, code: Index) -> np.ndarray:
+    """A run of length 1 at each site."""
+    runs: Words = np.empty(sites.shape[0], np.uint64)
+    for index in range(sites.shape[0]):
+        runs[index] = make_run(sites[index], 1, code)
+    return np.asarray(runs)
+
+
+def reach(runs: Words) -> tuple:
+    """How many sites and how many codes there must be, at least, for these runs."""
+    sites: Index = 0
+    codes: Index = 0
+    with cython.nogil:
+        for index in range(runs.shape[0]):
+            sites = max(sites, run_stop(runs[index]))
+            codes = max(codes, run_code(runs[index]) + 1)
+    return sites, codes
 
 
 def overlay(starts: Longs, runs: Words, ranks: Ints, columns: CodeRows) -> None:
@@ -114,38 +143,43 @@ def overlay(starts: Longs, runs: Words, ranks: Ints, columns: CodeRows) -> None:
     with cython.nogil:
         for row in range(starts.shape[0] - 1):
             for index in range(starts[row], starts[row + 1]):
-                run: Word = runs[index]
-                for rank in range(ranks[run >> 32], ranks[(run >> 32) + (run >> 16 & 0xFFFF)]):
-                    columns[rank, row] = run & 0xFFFF
+                run: Run = runs[index]
+                for rank in range(ranks[run_start(run)], ranks[run_stop(run)]):
+                    columns[rank, row] = run_code(run)
+
+
+def coverage(runs: Words, marked: Bytes, sites: Index) -> np.ndarray:
+    """For each site, how many runs with a marked code cover it."""
+    steps: Ints = np.zeros(sites + 1, np.int32)
+    with cython.nogil:
+        for index in range(runs.shape[0]):
+            run: Run = runs[index]
+            steps[run_start(run)] += marked[run_code(run)]
+            steps[run_stop(run)] -= marked[run_code(run)]
+    return np.cumsum(steps[:sites], dtype=np.int32)
 
 
 def tally(starts: Longs, runs: Words, reference: Codes, code_count: Index) -> np.ndarray:
     """How many cells hold each code."""
-    result = np.zeros(code_count, np.int64)
-    counts: Longs = result
-    covering: Ints = np.zeros(reference.shape[0] + 1, np.int32)
-    uncovered: Index = starts.shape[0] - 1
+    counts: Longs = np.zeros(code_count, np.int64)
+    covering: Ints = coverage(runs, np.ones(code_count, np.uint8), reference.shape[0])
+    samples: Index = starts.shape[0] - 1
     with cython.nogil:
         for index in range(runs.shape[0]):
-            size: Index = runs[index] >> 16 & 0xFFFF
-            counts[runs[index] & 0xFFFF] += size
-            covering[runs[index] >> 32] += 1
-            covering[(runs[index] >> 32) + size] -= 1
+            counts[run_code(runs[index])] += run_length(runs[index])
         for site in range(reference.shape[0]):
-            uncovered -= covering[site]
-            counts[reference[site]] += uncovered
-    return result
+            counts[reference[site]] += samples - covering[site]
+    return np.asarray(counts)
 
 
 def count_marked(starts: Longs, runs: Words, marked: Bytes, marked_before: Longs) -> np.ndarray:
     """How many cells of each row hold a marked code; marked_before sums the reference's."""
-    result = np.full(starts.shape[0] - 1, marked_before[marked_before.shape[0] - 1], np.int64)
-    counts: Longs = result
+    in_reference = marked_before[marked_before.shape[0] - 1]
+    counts: Longs = np.full(starts.shape[0] - 1, in_reference, np.int64)
     with cython.nogil:
         for row in range(starts.shape[0] - 1):
             for index in range(starts[row], starts[row + 1]):
-                first: Index = runs[index] >> 32
-                size: Index = runs[index] >> 16 & 0xFFFF
-                counts[row] += size * marked[runs[index] & 0xFFFF]
-                counts[row] -= marked_before[first + size] - marked_before[first]
-    return result
+                run: Run = runs[index]
+                counts[row] += run_length(run) * marked[run_code(run)]
+                counts[row] -= marked_before[run_stop(run)] - marked_before[run_start(run)]
+    return np.asarray(counts)

@@ -7,14 +7,17 @@ import numpy as np
 from parstools.errors import DataError
 from parstools.kernels import runs as run_kernels
 from parstools.model.alphabet import Alphabet
+from parstools.model.arrays import first_equals, offsets_of
+from parstools.model.check import check_column, check_indexes, require
 
 MOST_SAMPLES = 1 << 23
 MOST_SITES = (1 << 31) - 1
+_VOTERS = 64  # the first samples, which choose the reference
 
 
 @dataclass(eq=False)
 class Alignment:
-    """Sample i is `reference`, overwritten by runs[starts[i]:starts[i + 1]] (see kernels/runs.py).
+    """Sample i is `reference`, overwritten by runs[starts[i]:starts[i + 1]] (see kernels/runs.pxd).
 
     The reference is a rough consensus. It affects only size and speed: 100,000 genomes from one
     outbreak take megabytes, and a stretch of N is a single run.
@@ -29,11 +32,31 @@ class Alignment:
     weights: np.ndarray | None = None  # float64 per site; 0 excludes it
     ordered: np.ndarray | None = None  # bool per site: a change costs the gap between its states
 
+    def __post_init__(self) -> None:
+        sites, codes = len(self.reference), len(self.alphabet.sets)
+        check_column("the reference", self.reference, np.uint16, sites)
+        check_indexes("the reference's codes", self.reference, codes)
+        check_column("starts", self.starts, np.int64, len(self) + 1)
+        check_column("runs", self.runs, np.uint64, int(self.starts[-1]))
+        require(
+            self.starts[0] == 0 and (np.diff(self.starts) >= 0).all(), "starts must rise from 0"
+        )
+        sites_reached, codes_reached = run_kernels.reach(self.runs)
+        require(
+            sites_reached <= sites and codes_reached <= codes, "a run lies outside the alignment"
+        )
+        require(self.site_names is None or len(self.site_names) == sites, "each site needs a name")
+        if self.weights is not None:
+            check_column("weights", self.weights, np.float64, sites)
+            require((self.weights >= 0).all(), "weights must be numbers from 0 up")
+        if self.ordered is not None:
+            check_column("ordered", self.ordered, np.bool_, sites)
+
     @classmethod
     def from_codes(cls, names: list[str], alphabet: Alphabet, codes: np.ndarray) -> "Alignment":
         """From a uint8 or uint16 array of samples by sites."""
         codes = np.ascontiguousarray(codes)
-        reference = run_kernels.vote(codes[:64], (alphabet.sizes != 1).view(np.uint8))
+        reference = run_kernels.vote(codes[:_VOTERS], (alphabet.sizes != 1).view(np.uint8))
         counts, runs = run_kernels.encode(codes, reference)
         return cls(names, alphabet, reference.astype(np.uint16), offsets_of(counts), runs)
 
@@ -43,6 +66,9 @@ class Alignment:
     @property
     def site_count(self) -> int:
         return len(self.reference)
+
+    def for_kernels(self) -> run_kernels.RunRows:
+        return run_kernels.RunRows(self.starts, self.runs, self.reference, *self.alphabet.arrays)
 
     def site_name(self, site: int) -> str:
         return str(site + 1) if self.site_names is None else self.site_names[site]
@@ -70,8 +96,7 @@ class Alignment:
 
     def first_of_each_name(self) -> np.ndarray:
         """For each sample, the first that has its name, and so must have its sequence."""
-        seen: dict[str, int] = {}
-        firsts = np.array([seen.setdefault(name, at) for at, name in enumerate(self.names)])
+        firsts = first_equals(self.names)
         for sample in np.flatnonzero(firsts != np.arange(len(self))).tolist():
             if not np.array_equal(self._runs_of(sample), self._runs_of(firsts[sample])):
                 raise DataError(
@@ -87,10 +112,3 @@ class Alignment:
         ranks = np.arange(self.site_count + 1, dtype=np.int32)
         run_kernels.overlay(self.starts[sample : sample + 2], self.runs, ranks, row[:, None])
         return row
-
-
-def offsets_of(counts: np.ndarray) -> np.ndarray:
-    """Where consecutive stretches of these sizes start, and where the last one ends."""
-    offsets = np.zeros(len(counts) + 1, np.int64)
-    np.cumsum(counts, out=offsets[1:])
-    return offsets

@@ -6,6 +6,8 @@ from typing import Literal
 
 import numpy as np
 
+from parstools.model.check import require
+
 Kind = Literal["dna", "protein", "discrete", "traits", "alleles"]
 MOST_CODES = 1 << 16
 
@@ -23,6 +25,14 @@ class Alphabet:
     states: list[str]  # empty when `site_states` is given
     site_states: list[list[str]] | None = None
 
+    def __post_init__(self) -> None:
+        require(len(self.sets) <= MOST_CODES, f"there can be only {MOST_CODES} codes")
+        by_site = self.site_states or [self.states]
+        state_count = max(map(len, by_site))
+        for states in filter(None, self.sets):
+            is_sorted = len(states) == 1 or list(states) == sorted(set(states))
+            require(is_sorted and states[0] >= 0 and states[-1] < state_count, "a set is invalid")
+
     def states_at(self, site: int) -> list[str]:
         return self.states if self.site_states is None else self.site_states[site]
 
@@ -36,3 +46,7 @@ class Alphabet:
         offsets = np.concatenate([[0], np.cumsum(self.sizes)]).astype(np.int32)
         members = [state for states in self.sets for state in states]
         return offsets, np.array([*members, 0], np.int32)
+
+
+# For splits, and for the steps of ordered sites: code 0 is state 0, 1 is 1, and 2 is missing.
+BINARY = Alphabet("discrete", [(0,), (1,), ()], ["0", "1"])

@@ -7,7 +7,8 @@ from typing import TypeVar
 
 import numpy as np
 
-from parstools.errors import DataError, require_memory
+from parstools.errors import DataError, MatrixTooLarge, memory_shortfall
+from parstools.model.check import require
 from parstools.workers import Part, Workers, share_of, spans
 
 Result = TypeVar("Result")
@@ -37,6 +38,11 @@ def triangle_part(count: int, part: Part) -> tuple[int, int]:
     return math.isqrt(start), math.isqrt(stop)
 
 
+def require_room_for_matrix(count: int) -> None:
+    if shortfall := memory_shortfall(8.0 * count**2, f"a matrix of {count:,} samples"):
+        raise MatrixTooLarge(shortfall)
+
+
 class Distances(ABC):
     names: list[str]
     dtype: type  # np.int32 or np.float64
@@ -62,16 +68,16 @@ class Distances(ABC):
     def prepare(self) -> None:  # noqa: B027
         """Do any set-up now, before threads ask for rows."""
 
-    def why_undefined(self, first: int, second: int) -> str:
+    def undefined_error(self, first: int, second: int) -> DataError:
         pair = f"'{self.names[first]}' and '{self.names[second]}'"
-        return f"{pair} have no distance in the input; give every pair"
+        return DataError(f"{pair} have no distance in the input; give every pair")
 
     def defined_rows(self, start: int, stop: int, width: int) -> np.ndarray:
         """Rows start to stop, for uses that need a number for every pair."""
         rows = self.rows(np.arange(start, stop, dtype=np.int32), width)
         if rows.size and rows.max() == self.undefined:
             row, column = np.unravel_index(rows.argmax(), rows.shape)
-            raise DataError(self.why_undefined(start + int(row), int(column)))
+            raise self.undefined_error(start + int(row), int(column))
         return rows
 
     def map_batches(
@@ -83,10 +89,10 @@ class Distances(ABC):
             "distances", workers.map(lambda span: work(*span), batches), len(batches)
         )
 
-    def square(self, workers: Workers, way_on: str) -> np.ndarray:
+    def square(self, workers: Workers) -> np.ndarray:
         """The whole matrix, in float64. This may be the stored array, if there is one."""
         count = len(self)
-        require_memory(8.0 * count**2, f"a matrix of {count:,} samples", way_on)
+        require_room_for_matrix(count)
         values = np.empty((count, count))
 
         def fill(start: int, stop: int) -> None:
@@ -100,6 +106,9 @@ class DistanceMatrix(Distances):
     """A stored square matrix: symmetric, with a zero diagonal."""
 
     def __init__(self, names: list[str], values: np.ndarray) -> None:
+        require(values.shape == (len(names),) * 2, "a matrix has a row and a column for each name")
+        require(values.dtype.kind in "iuf", "distances must be numbers")
+        require(not values.diagonal().any(), "a sample's distance to itself must be 0")
         self.names = names
         self.values = values
         self.dtype = np.int32 if values.dtype.kind in "iu" else np.float64
@@ -107,10 +116,10 @@ class DistanceMatrix(Distances):
     def rows(self, samples: np.ndarray, width: int, limit: float = np.inf) -> np.ndarray:
         return self.values[samples, :width].astype(self.dtype, copy=False)
 
-    def square(self, workers: Workers, way_on: str) -> np.ndarray:
+    def square(self, workers: Workers) -> np.ndarray:
         if self.values.dtype == np.float64 and self.values.max() < np.inf:
             return self.values
-        return super().square(workers, way_on)
+        return super().square(workers)
 
     def take(self, samples: np.ndarray) -> "DistanceMatrix":
         names = [self.names[sample] for sample in samples.tolist()]

@@ -4,9 +4,9 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from parstools.errors import require_memory
-from parstools.kernels import graphs
-from parstools.model.distances import DistanceMatrix
+from parstools.kernels.distances import graphs
+from parstools.model.check import check_column, check_indexes
+from parstools.model.distances import DistanceMatrix, require_room_for_matrix
 
 
 @dataclass(eq=False)
@@ -18,6 +18,12 @@ class Edges:
     second: np.ndarray
     lengths: np.ndarray  # float64
     limit: float | None = None  # pairs further apart than this may be absent
+
+    def __post_init__(self) -> None:
+        check_column("lengths", self.lengths, np.float64, len(self))
+        for ends in self.first, self.second:
+            check_column("the ends of edges", ends, np.int32, len(self))
+            check_indexes("the ends of edges", ends, len(self.names))
 
     def __len__(self) -> int:
         return len(self.lengths)
@@ -35,7 +41,7 @@ class Edges:
     def matrix(self) -> DistanceMatrix:
         """With infinity for the pairs that have no edge."""
         count = len(self.names)
-        require_memory(8.0 * count**2, f"a matrix of {count:,} samples", "use single linkage")
+        require_room_for_matrix(count)
         values = np.full((count, count), np.inf)
         values[self.first, self.second] = values[self.second, self.first] = self.lengths
         np.fill_diagonal(values, 0)

@@ -4,8 +4,8 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from parstools.errors import DataError
-from parstools.model.alignment import offsets_of
+from parstools.errors import DataError, UnknownName
+from parstools.model.arrays import offsets_of
 
 
 def check_names(names: Sequence[str], place_of: Callable[[int], str]) -> None:
@@ -25,28 +25,64 @@ def check_names(names: Sequence[str], place_of: Callable[[int], str]) -> None:
             )
 
 
-class NameIndex:
-    """Finds names in a list. Spaces match underscores where only one name can be meant."""
+def underscored(name: str) -> str:
+    """Programs write one name as a_b or as 'a b'."""
+    return name.replace(" ", "_")
 
-    def __init__(self, names: Sequence[str]) -> None:
-        self.exact = {name: index for index, name in enumerate(names)}
-        self.loose: dict[str, int] = {}
+
+def fold(name: str) -> str:
+    """The name as NEXUS compares it: case is ignored too."""
+    return underscored(name).lower()
+
+
+class NameList:
+    """Distinct names, numbered as they first come."""
+
+    def __init__(self) -> None:
+        self.names: list[str] = []
+        self._ids: dict[str, int] = {}
+
+    def id_of(self, name: str) -> int:
+        name_id = self._ids.setdefault(name, len(self.names))
+        if name_id == len(self.names):
+            self.names.append(name)
+        return name_id
+
+
+class NameIndex:
+    """Finds a name in a list: as it is spelled, or else by its `key`, if just one name has that."""
+
+    ABSENT, AMBIGUOUS = -1, -2
+
+    def __init__(self, names: Sequence[str], key: Callable[[str], str] = underscored) -> None:
+        self._names = names
+        self._key = key
+        self.exact = self._places(names)
+        self._loose: dict[str, int] | None = None
         self._table: list[str] = []
         self._found = np.empty(0, np.int32)
 
-    def find(self, name: str) -> int:
-        """The name's index, or -1."""
+    def _places(self, words: Sequence[str]) -> dict[str, int]:
+        places = {word: index for index, word in enumerate(words)}
+        if len(places) < len(words):
+            places |= {word: self.AMBIGUOUS for at, word in enumerate(words) if places[word] != at}
+        return places
+
+    def look_up(self, name: str) -> int:
+        """The name's index, or ABSENT, or AMBIGUOUS."""
         if name in self.exact:
             return self.exact[name]
-        if not self.loose:
-            for known, index in self.exact.items():
-                key = known.replace(" ", "_")
-                self.loose[key] = -1 if key in self.loose else index
-        return self.loose.get(name.replace(" ", "_"), -1)
+        if self._loose is None:
+            self._loose = self._places(list(map(self._key, self._names)))
+        return self._loose.get(self._key(name), self.ABSENT)
 
-    def require(self, name: str, option: str) -> int:
+    def find(self, name: str) -> int:
+        """The name's index, or -1."""
+        return max(self.look_up(name), self.ABSENT)
+
+    def require(self, name: str) -> int:
         if (index := self.find(name)) < 0:
-            raise DataError(f"no sample is called '{name}'; check {option}")
+            raise UnknownName(f"no sample is called '{name}'")
         return index
 
     def find_all(self, table: list[str]) -> np.ndarray:

@@ -3,8 +3,12 @@
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
+
+from parstools.model.arrays import first_equals
+from parstools.model.check import check_column, check_indexes, require
 
 
 @dataclass(eq=False)
@@ -14,6 +18,11 @@ class Partition:
     names: list[str]
     clusters: np.ndarray  # by sample
 
+    def __post_init__(self) -> None:
+        check_column("clusters", self.clusters, np.integer, len(self.names))
+        check_indexes("clusters", self.clusters, len(self.names))
+        require(self.sizes.all(), "no cluster may be empty")
+
     @classmethod
     def from_groups(cls, names: list[str], groups: np.ndarray) -> "Partition":
         """From small numbers that may have gaps. The clusters keep their order."""
@@ -21,8 +30,7 @@ class Partition:
 
     @classmethod
     def from_labels(cls, names: list[str], labels: Sequence[Hashable]) -> "Partition":
-        numbers: dict[Hashable, int] = {}
-        return cls(names, np.array([numbers.setdefault(label, len(numbers)) for label in labels]))
+        return cls.from_groups(names, first_equals(labels))
 
     @cached_property
     def sizes(self) -> np.ndarray:
@@ -36,6 +44,13 @@ class Partition:
         first = np.full(len(self), len(self.names))
         np.minimum.at(first, self.clusters, np.arange(len(self.names)))
         return Partition(self.names, np.argsort(np.lexsort([first, -self.sizes]))[self.clusters])
+
+
+class History(NamedTuple):
+    """What an earlier run says of one cut."""
+
+    ids: dict[str, int]  # by sample
+    last_id: int  # the highest ever issued
 
 
 def overlaps(first: np.ndarray, second: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:

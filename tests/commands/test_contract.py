@@ -7,8 +7,10 @@ import random
 import signal
 import subprocess
 import time
+from importlib import import_module
 
 import pytest
+from click.testing import CliRunner
 
 from parstools import __version__
 from parstools.kernels import TARGETS
@@ -54,6 +56,36 @@ def test_failures_are_one_line_and_leave_the_old_file(call, path, example):
     assert "--help" in failure(f"{call} --no-such-option", cwd=example, status=2)
     assert (example / "old").read_text() == "old" and set(example.iterdir()) == before
     assert "No space" in failure(f"{call} -q {path} > /dev/full", cwd=example)
+
+
+@each_call
+def test_a_command_can_be_called_within_a_process(call, path, example, monkeypatch):
+    monkeypatch.chdir(example)
+    name, *options = call.split()
+    command = import_module(f"parstools.commands.{name.removeprefix('pars-')}").main
+    expected = output(f"{call} {path}", cwd=example)
+    handlers = list(map(signal.getsignal, [signal.SIGINT, signal.SIGTERM, signal.SIGPIPE]))
+    runner = CliRunner()
+    piped = runner.invoke(command, options, input=(example / path).read_bytes())
+    assert (piped.exit_code, piped.stdout) == (0, expected)
+    assert runner.invoke(command, [*options, path, "-o", "result"]).exit_code == 0
+    assert (example / "result").read_text() == expected
+    absent = runner.invoke(command, [*options, "absent"])
+    assert (absent.exit_code, absent.stderr) == (1, f"{name}: absent: No such file or directory\n")
+    assert runner.invoke(command, ["--no-such-option"]).exit_code == 2
+    assert handlers == list(map(signal.getsignal, [signal.SIGINT, signal.SIGTERM, signal.SIGPIPE]))
+
+
+@pytest.mark.parametrize(
+    ("script", "words"),
+    [
+        ("pars-mst seqs.fasta >&-", "standard output: Bad file"),
+        ("pars-mst <&-", "standard input: Bad file"),
+        ("PARSTOOLS_CPU=quick pars-mst seqs.fasta", "PARSTOOLS_CPU must be one of"),
+    ],
+)
+def test_a_broken_environment_gets_one_line(script, words, example):
+    assert words in failure(script, cwd=example)
 
 
 def test_compression_is_known_from_the_content(example):
@@ -104,6 +136,7 @@ def start_on_terminal(*arguments, cwd):
         stderr=its_end,
         cwd=cwd,
         env=ENVIRONMENT,
+        start_new_session=True,
         preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
     )
     os.close(its_end)
@@ -120,7 +153,7 @@ def test_an_interrupted_search_writes_its_best_tree(options, noise, tmp_path):
     assert b"best length" in shown
     process.send_signal(signal.SIGINT)
     printed = process.communicate()[0].decode()
-    assert process.returncode == 130
+    assert process.returncode == -signal.SIGINT
     while b"interrupted; " not in shown:
         shown += os.read(terminal, 1000)
     assert [path.name for path in tmp_path.iterdir()] == ["best.interrupted.nwk"][: len(options)]
@@ -134,7 +167,22 @@ def test_an_interrupt_leaves_no_partial_file(noise, tmp_path):
     while not list(tmp_path.iterdir()):
         time.sleep(0.01)
     process.send_signal(signal.SIGINT)
-    assert process.wait() == 130 and not list(tmp_path.iterdir())
+    assert process.wait() == -signal.SIGINT and not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        "pars-search --target 0 -o best.nwk",  # which has a tree to rescue
+        "pars-search --bootstrap 100000 -o trees.nwk",  # which has a file to remove
+        "pars-search --bootstrap 100000",  # which has nothing to do first
+    ],
+)
+def test_an_interrupt_stops_a_shell_loop(call, noise, tmp_path):
+    script = f"for round in 1 2; do {call} {noise} > /dev/null; echo went on; exit; done"
+    process, _, _ = start_on_terminal("bash", "-c", script, cwd=tmp_path)
+    os.killpg(process.pid, signal.SIGINT)  # as Ctrl-C does
+    assert (process.communicate()[0], process.returncode) == (b"", -signal.SIGINT)
 
 
 def test_every_target_and_thread_count_gives_the_same_bytes(tmp_path):

@@ -2,8 +2,8 @@ import pytest
 
 from parstools.errors import DataError
 from parstools.formats import read
-from parstools.formats.sites import parse_sites
-from parstools.formats.symbols import SymbolPolicy
+from parstools.formats.alignments.sites import parse_sites
+from parstools.formats.alignments.symbols import SymbolPolicy
 
 from harness import source_of
 

@@ -7,7 +7,8 @@ from hypothesis import strategies as st
 from scipy.spatial.distance import squareform
 
 from parstools.errors import DataError
-from parstools.formats import matrix_writer, pairs, read, source
+from parstools.formats import read, source
+from parstools.formats.distances import matrix_writer, pairs
 from parstools.model.distances import DistanceMatrix
 from parstools.model.edges import Edges
 from parstools.workers import Workers

@@ -8,8 +8,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from parstools.errors import DataError
-from parstools.formats import newick
-from parstools.kernels.numbers import from_text, to_text
+from parstools.formats.trees import newick
+from parstools.kernels.text.numbers import from_text, to_text
 from parstools.model.tree import Tree
 
 from harness import newick_of, tree_of, trees_of

@@ -9,13 +9,14 @@ import numpy as np
 import pytest
 from matplotlib.image import imread
 
-from parstools.formats.pictures import canvas, heatmap, network, style, tree
-from parstools.formats.pictures.heatmap_layout import Grid
-from parstools.formats.pictures.network_layout import Network
-from parstools.formats.pictures.tree_layout import Cutting, TreeLayout
-from parstools.methods.cut.cuts import Cut, Cutter
+from parstools.methods.clusters.cuts import Cut, Cutter
 from parstools.model.distances import NO_COUNT, DistanceMatrix
 from parstools.model.edges import Edges
+from parstools.pictures import canvas, heatmap, network, style, tree
+from parstools.pictures.heatmap_layout import HeatMap
+from parstools.pictures.network_layout import Network
+from parstools.pictures.tree_layout import Cutting, TreeLayout
+from parstools.workers import Workers
 
 from harness import tree_of
 
@@ -61,7 +62,7 @@ def picture(kind, count):
         return network.draw(random_network(count, 1, extra=2), look)
     places = np.random.default_rng(1).integers(0, 2000, count)
     matrix = DistanceMatrix(names, abs(places[:, None] - places))
-    return heatmap.draw(Grid.of(matrix, np.argsort(places)), look)
+    return heatmap.draw(HeatMap.of(matrix, Workers()), look)
 
 
 @pytest.mark.parametrize("count", [5, 80])
@@ -130,7 +131,8 @@ def test_the_cut_line_crosses_one_branch_for_each_cluster(by, value):
 
 def test_heat_maps_average_the_known_cells_of_a_block():
     values = np.array([[0, 9, 1, 9], [9, 0, NO_COUNT, 2], [1, NO_COUNT, 0, 6], [9, 2, 6, 0]])
-    grid = Grid.of(DistanceMatrix(list("abcd"), values), np.array([0, 2, 1, 3]))
+    grid = HeatMap.of(DistanceMatrix(list("abcd"), values), Workers())
+    assert grid.names == list("acbd")
     assert np.isnan(grid.values).sum() == 2
     assert grid.shares(2, 2)[0, 1] * 9 == pytest.approx(8)
 

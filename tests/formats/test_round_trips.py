@@ -6,8 +6,12 @@ import numpy as np
 import pytest
 
 from parstools.errors import DataError
-from parstools.formats import aliases, fasta, matrix_writer, newick, pairs, read, tsv
-from parstools.formats.symbols import SymbolPolicy
+from parstools.formats import read
+from parstools.formats.alignments import fasta
+from parstools.formats.alignments.symbols import SymbolPolicy
+from parstools.formats.distances import matrix_writer, pairs
+from parstools.formats.tables import aliases, tsv
+from parstools.formats.trees import newick
 from parstools.model.distances import DistanceMatrix
 from parstools.model.tree import Tree
 from parstools.workers import Workers

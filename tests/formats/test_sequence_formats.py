@@ -8,7 +8,7 @@ from Bio import AlignIO
 
 from parstools.errors import DataError
 from parstools.formats import read
-from parstools.formats.symbols import SymbolPolicy
+from parstools.formats.alignments.symbols import SymbolPolicy
 
 from harness import fasta_of, real_data, source_of
 

@@ -3,7 +3,8 @@ import random
 import pytest
 
 from parstools.errors import DataError
-from parstools.formats import sheet, source, tsv
+from parstools.formats import source
+from parstools.formats.tables import sheet, tsv
 
 from harness import source_of
 

@@ -4,8 +4,8 @@ from itertools import combinations
 import pytest
 
 from parstools.errors import DataError
-from parstools.formats import table
-from parstools.formats.symbols import SymbolPolicy
+from parstools.formats.alignments.symbols import SymbolPolicy
+from parstools.formats.tables import characters as table
 
 from harness import CASES, source_of
 

@@ -6,7 +6,8 @@ import pytest
 from Bio import Phylo
 
 from parstools.errors import DataError
-from parstools.formats import newick, read
+from parstools.formats import read
+from parstools.formats.trees import newick
 
 from harness import source_of
 

@@ -3,7 +3,7 @@ import random
 import pytest
 from sklearn import metrics
 
-from parstools.methods.agreement import MEASURES, Agreement
+from parstools.methods.clusters.agreement import MEASURES, Agreement
 from parstools.model.partition import Partition
 
 

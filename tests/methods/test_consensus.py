@@ -5,11 +5,19 @@ from fractions import Fraction
 import dendropy
 import numpy as np
 import pytest
-from split_oracles import clades, labelled_splits, random_newick, similar_newicks, splits
+from split_oracles import (
+    clades,
+    clades_by_node,
+    labelled_splits,
+    random_newick,
+    similar_newicks,
+    splits,
+)
 
-from parstools.kernels.splits import SetTable
-from parstools.methods.consensus import SplitCounts
-from parstools.methods.weights import ExactSums
+from parstools.kernels.trees.splits import SplitTable
+from parstools.methods.species.matrix import members_of
+from parstools.methods.trees.consensus import SplitCounts
+from parstools.methods.trees.weights import ExactSums
 
 from harness import newick_of, real_data, tree_of, trees_of
 
@@ -30,12 +38,25 @@ def dendropy_splits(text, least):
     return splits(text)
 
 
-def test_table_numbers_rows_as_first_seen():
-    rows = np.random.default_rng(1).integers(0, 12, (5000, 3), np.uint64) << np.uint64(60)
-    table, numbers = SetTable(3), {}
-    expected = [numbers.setdefault(tuple(row), len(numbers)) for row in rows.tolist()]
-    assert table.add(rows).tolist() == expected
-    assert list(map(tuple, table.rows().tolist())) == list(numbers)
+def test_the_table_numbers_splits_as_first_seen_and_keeps_their_sides():
+    rng = random.Random(1)
+    table, numbers = SplitTable(), {}
+    for _ in range(300):
+        taxa = rng.sample(range(70), rng.choice([1, 2, 5, 70])) if rng.random() < 0.5 else range(6)
+        tree = tree_of(random_newick(rng, map(str, taxa), 0.2, 0.1))
+        *clades, everyone = (frozenset(map(int, clade)) for clade in clades_by_node(tree))
+        by_node = [int(tree.label(node) or -1) for node in range(len(tree))]
+        found, is_above = table.add(tree.parent, np.array(by_node, np.int32))
+        for node, clade in enumerate(clades):
+            side = everyone - clade if min(everyone) in clade else clade
+            is_inner = 1 < len(clade) < len(everyone) - 1
+            assert found[node] == (
+                numbers.setdefault((side, everyone), len(numbers)) if is_inner else -1
+            )
+            assert is_above[node] == (side != clade)
+    sides, leaf_sets, trees = table.as_bits(70)
+    kept = zip(members_of(sides, 70), members_of(leaf_sets[trees], 70))
+    assert [tuple(frozenset(np.flatnonzero(row)) for row in pair) for pair in kept] == list(numbers)
 
 
 def test_sums_are_exact_at_any_scale():
@@ -100,7 +121,7 @@ def test_support_stays_on_its_split_under_any_rooting():
 
 
 def test_a_ladder_is_no_limit():
-    text = "(" * 2999 + "t0" + "".join(f",t{index})" for index in range(1, 3000)) + ";"
+    text = "(" * 99_999 + "t0" + "".join(f",t{index})" for index in range(1, 100_000)) + ";"
     assert newick_of(SplitCounts(trees_of(text * 2)).consensus()) == text
 
 

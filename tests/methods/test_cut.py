@@ -7,10 +7,10 @@ import numpy as np
 import pytest
 from scipy.cluster.hierarchy import fcluster, linkage
 
-from parstools.errors import DataError
-from parstools.methods.cut.cuts import Cut, Cutter
-from parstools.methods.cut.ids import succeed
-from parstools.methods.cut.summary import summarise
+from parstools.methods.clusters.cuts import Cut, Cutter
+from parstools.methods.clusters.ids import succeed
+from parstools.methods.clusters.summary import summarise
+from parstools.methods.errors import BeyondLimit, UnlinkedGroups
 from parstools.model.partition import Partition
 from parstools.model.tree import Tree
 
@@ -76,7 +76,7 @@ def test_thresholds_and_counts_follow_the_chain_definition(kind):
             if finest := next((groups for groups in expected if len(groups) <= most), None):
                 assert sorted(members(cutter.partition(Cut("clusters", most)))) == finest
             else:
-                with pytest.raises(DataError, match=f"-k {len(expected[-1])} or more"):
+                with pytest.raises(UnlinkedGroups, match=f"has {len(expected[-1])} groups"):
                     cutter.partition(Cut("clusters", most))
 
 
@@ -171,7 +171,7 @@ def test_a_limit_hides_longer_paths():
         None,
     ]
     for refused in Cut("threshold", 5.5), Cut("clusters", 1):
-        with pytest.raises(DataError, match="--max"):
+        with pytest.raises(BeyondLimit):
             cutter.partition(refused)
 
 

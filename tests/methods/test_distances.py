@@ -56,7 +56,8 @@ def test_counts_with_hundreds_of_states():
     rng = np.random.default_rng(1)
     sets = [(), *((state,) for state in range(300)), (1, 70), (3, 4, 289)]
     codes = rng.integers(0, rng.choice([3, 9, 200, 301, 303], 150), (60, 150)).astype(np.uint16)
-    alignment = Alignment.from_codes(list(map(str, range(60))), Alphabet("traits", sets, []), codes)
+    alphabet = Alphabet("traits", sets, list(map(str, range(300))))
+    alignment = Alignment.from_codes(list(map(str, range(60))), alphabet, codes)
     differ = np.array([[bool(a and b and set(a).isdisjoint(b)) for b in sets] for a in sets])
     assert (all_rows(AlignmentDistances(alignment)) == differ[codes[:, None], codes].sum(2)).all()
 

@@ -7,12 +7,12 @@ import pytest
 from split_oracles import clades, clades_by_node, random_newick, splits
 
 from parstools.errors import DataError
-from parstools.methods.mrp import matrix
-from parstools.methods.mrp.branches import assess
-from parstools.methods.mrp.coding import Coding
-from parstools.methods.mrp.genes import GeneTrees
-from parstools.methods.mrp.overlap import check_overlap
-from parstools.methods.mrp.support import Support, collapse_weak
+from parstools.methods.species import matrix
+from parstools.methods.species.branches import assess
+from parstools.methods.species.coding import Coding
+from parstools.methods.species.genes import GeneTrees
+from parstools.methods.species.overlap import check_overlap
+from parstools.methods.trees.supports import LeastSupport, collapse_weak
 from parstools.workers import Workers
 
 from harness import newick_of, tree_of, trees_of
@@ -91,7 +91,7 @@ def collapsed(text, least, rooted=False):
     return [sorted("".join(sorted(clade)) for clade in clades(newick_of(tree))) for tree in trees]
 
 
-@pytest.mark.parametrize("least", [Support(0.57), Support(57), Support(57, True)])
+@pytest.mark.parametrize("least", [LeastSupport(0.57), LeastSupport(57), LeastSupport(57, True)])
 @pytest.mark.parametrize(
     ("strong", "weak"),
     [("57", "56"), ("0.57", "0.56"), ("57%", "1"), ("95/100", "95/30"), ("0.9/60", "0.5/99")],
@@ -101,14 +101,14 @@ def test_support_on_any_scale(least, strong, weak):
 
 
 def test_the_scale_is_that_of_the_whole_input():
-    assert collapsed("((a,b)1,c,d); ((a,c)80,b,d);", Support(0.5)) == [[], ["ac"]]
-    assert collapsed("((a,b)1,c,d); ((a,c)0.8,b,d);", Support(90)) == [["ab"], []]
+    assert collapsed("((a,b)1,c,d); ((a,c)80,b,d);", LeastSupport(0.5)) == [[], ["ac"]]
+    assert collapsed("((a,b)1,c,d); ((a,c)0.8,b,d);", LeastSupport(90)) == [["ab"], []]
 
 
 def test_the_edges_at_a_root_are_one_branch_unless_rooted():
-    assert collapsed("((a,b)10,(c,d));", Support(50)) == [[]]
-    assert collapsed("((a,b)10,(c,d));", Support(50), rooted=True) == [["cd"]]
-    assert collapsed("(((a,b))10,c,d);", Support(50)) == [[]]
+    assert collapsed("((a,b)10,(c,d));", LeastSupport(50)) == [[]]
+    assert collapsed("((a,b)10,(c,d));", LeastSupport(50), rooted=True) == [["cd"]]
+    assert collapsed("(((a,b))10,c,d);", LeastSupport(50)) == [[]]
 
 
 @pytest.mark.parametrize(
@@ -124,7 +124,7 @@ def test_the_edges_at_a_root_are_one_branch_unless_rooted():
 )
 def test_unclear_support_is_refused(text, least, words):
     with pytest.raises(DataError, match=words):
-        collapsed(text, Support(least))
+        collapsed(text, LeastSupport(least))
 
 
 def test_groups_join_through_their_union():

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from scipy.spatial.distance import squareform
 
-from parstools.methods.nj import neighbour_joining
+from parstools.methods.trees.nj import neighbour_joining
 from parstools.model.distances import DistanceMatrix
 from parstools.workers import Workers
 

@@ -5,9 +5,9 @@ import numpy as np
 import pytest
 
 from parstools.errors import DataError
-from parstools.methods import rooting
 from parstools.methods.parsimony import Characters, fit
 from parstools.methods.parsimony.ancestors import Reconstruction
+from parstools.methods.trees import rooting
 from parstools.model.alignment import Alignment
 from parstools.model.alphabet import Alphabet
 
@@ -47,7 +47,7 @@ def test_columns_with_many_states():
             for column in codes.T
         )
         assert Characters(alignment).length(tree) == expected
-        assert len(Reconstruction(Characters(alignment), tree).changes) == expected
+        assert len(Reconstruction(Characters(alignment), tree).changes.nodes) == expected
 
 
 DIGITS = {**{s: {int(s)} for s in "0123"}, "?": {0, 1, 2, 3}, "a": {0, 1}, "b": {1, 2, 3}}
@@ -83,14 +83,14 @@ def test_an_ordered_set_with_a_hole_is_refused():
         Characters(alignment)
 
 
-@pytest.mark.parametrize("early", [True, False])
-def test_reconstructions_are_optimal_and_marked_rightly(early):
+@pytest.mark.parametrize("acctran", [True, False])
+def test_reconstructions_are_optimal_and_marked_rightly(acctran):
     for rng in seeds(120):
         count = rng.randint(2, 5)
         alignment, columns, costs = discrete_case(rng, count, 3)
         alignment.weights = None
         tree = random_tree(rng, count, (2, 2, 2, 3))
-        found = Reconstruction(Characters(alignment), tree, early=early)
+        found = Reconstruction(Characters(alignment), tree, acctran=acctran)
         assert np.nansum(found.with_lengths().lengths) == Characters(alignment).length(tree)
         ancestors = dict(found.inner_states())
         value = [int(state) for state in alignment.alphabet.states]
@@ -102,27 +102,29 @@ def test_reconstructions_are_optimal_and_marked_rightly(early):
             least = min(options)[0]
             best = [chosen for total, chosen in options if total == least]
             assert found.site_lengths()[site] == least
-            changes = {row[0]: row for row in found.changes.tolist() if row[1] == site}
+            changes = {
+                node: (new, sure) for node, at, _, new, sure in zip(*found.changes) if at == site
+            }
             chosen = [0] * len(tree)
             for node in reversed(range(len(tree))):
                 inherited = chosen[tree.parent[node]]
-                own = value[changes[node][3]] if node in changes else inherited
+                own = value[changes[node][0]] if node in changes else inherited
                 chosen[node] = value[ancestors[node][site]] if node in ancestors else own
                 assert node == tree.root or chosen[node] == own
             assert tuple(chosen) in best
             for node, up in enumerate(tree.parent[:-1]):
                 if node in changes:
                     shared = len({(other[up], other[node]) for other in best}) == 1
-                    assert changes[node][4] == shared
+                    assert changes[node][1] == shared
 
 
 def test_acctran_reverses_where_deltran_converges():
     #   ((((a=1, b=0), c=1), d=0), e=0)
     characters = Characters(alignment_of(list("10100")))
     tree = tree_of("((((s0,s1),s2)x,s3),s4);")
-    for early, branches in [(True, {"x", "s1"}), (False, {"s0", "s2"})]:
-        changes = Reconstruction(characters, tree, early=early).changes
-        assert {tree.label(node) for node in changes[:, 0]} == branches
+    for acctran, branches in [(True, {"x", "s1"}), (False, {"s0", "s2"})]:
+        changes = Reconstruction(characters, tree, acctran=acctran).changes
+        assert {tree.label(node) for node in changes.nodes} == branches
 
 
 def test_extremes_are_those_of_the_best_tree_and_the_star():
@@ -140,11 +142,9 @@ def test_rooting_keeps_paths_and_supports():
         tree = random_tree(rng, rng.randint(2, 9), (2, 2, 3))
         tree.lengths[:-1] = [rng.choice([0, 1, 2.5, rng.random()]) for _ in range(len(tree) - 1)]
         sides = oracles.split_of_each_node(tree)
-        labels = [
-            tree.label(node) or ("".join(sorted(side)) if side in oracles.splits(tree) else None)
-            for node, side in enumerate([*sides, None])
-        ]
-        tree = tree.from_labels(tree.parent, labels, tree.lengths)
+        support_of = {side: rng.random() for side in oracles.splits(tree)}
+        supports = np.array([[support_of.get(side, np.nan)] for side in [*sides, None]])
+        tree = replace(tree, supports=supports)
         outgroup = sorted(rng.choice(sides))
         middle, outside = rooting.at_midpoint(tree), rooting.on_outgroup(tree, outgroup)
         paths = oracles.path_lengths(tree)
@@ -152,7 +152,7 @@ def test_rooting_keeps_paths_and_supports():
             assert oracles.path_lengths(rooted) == pytest.approx(paths)
             for node, side in enumerate(oracles.split_of_each_node(rooted)):
                 if side in oracles.splits(tree):
-                    assert rooted.label(node) == "".join(sorted(side))
+                    assert rooted.supports[node, 0] == support_of[side]
             assert rooted.child_counts[-1] == 2
         assert middle.depths(middle.lengths).max() == pytest.approx(
             max(paths.values()) / 2, abs=0.5

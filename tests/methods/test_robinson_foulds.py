@@ -7,7 +7,7 @@ from dendropy.calculate.treecompare import symmetric_difference
 from split_oracles import random_newick, similar_newicks, splits
 
 from parstools.errors import DataError
-from parstools.methods.robinson_foulds import robinson_foulds
+from parstools.methods.trees.robinson_foulds import robinson_foulds
 from parstools.workers import Workers
 
 from harness import real_data, trees_of

@@ -1,17 +1,16 @@
 import itertools
-from dataclasses import replace
 
 import networkx as nx
 import numpy as np
 import pytest
 
-from parstools.errors import DataError
-from parstools.kernels.moves import Climber
-from parstools.kernels.recombine import Sector, fuse
+from parstools.methods.errors import ProofOutOfReach
 from parstools.methods.parsimony import Characters
 from parstools.methods.search import Settings, enumerate_trees, exact, search
-from parstools.methods.search.problem import Leaves
-from parstools.methods.search.settings import Halt
+from parstools.methods.search.fitch import FitchProblem
+from parstools.methods.search.halt import Halt
+from parstools.methods.search.leaves import Leaves
+from parstools.methods.search.protocol import UNBOUNDED
 from parstools.workers import Workers
 
 import oracles
@@ -62,7 +61,8 @@ def test_exact_gives_just_the_shortest_binary_trees(part_effort, monkeypatch):
 
 
 def test_kept_trees_are_the_collapsed_shortest_trees():
-    for rng in seeds(40):
+    with_ties = 0
+    for rng in seeds(70):
         count = rng.randint(4, 6)
         rows = evolved_rows(rng, count, 4, 0.6, 0.08)
         characters = characters_of(rows)
@@ -71,15 +71,37 @@ def test_kept_trees_are_the_collapsed_shortest_trees():
         settings = Settings(exact=True, keep=200, collapse=True)
         found = search(characters, settings, WORKERS)
         assert len(found.trees) == len(expected) and set(map(splits, found.trees)) == expected
-        swapped = search(characters, replace(settings, exact=False), WORKERS)
-        assert set(map(splits, swapped.trees)) <= expected
+        swapped = search(characters, settings._replace(exact=False), WORKERS)
+        kept = set(map(splits, swapped.trees))
+        assert len(kept) == len(swapped.trees) and kept <= expected
+        # Swapping keeps equal samples together, and so has fewer trees to find.
+        if len(Leaves(characters.weighted_full_sets, characters.names).samples) == count:
+            assert kept == expected
+            with_ties += len(expected) > 1
         assert {characters.length(tree) for tree in found.trees + swapped.trees} == {least}
+    assert with_ties >= 10
+
+
+def test_the_binary_trees_kept_include_every_tie_one_move_away():
+    with_ties = 0
+    for rng in seeds(15):
+        characters = characters_of(evolved_rows(rng, 8, 12, 0.5))
+        found = search(characters, Settings(keep=2000), WORKERS)
+        kept = set(map(splits, found.trees))
+        assert len(kept) == len(found.trees) and not found.more_ties
+        for tree in rng.sample(found.trees, min(len(kept), 4)):
+            tied = [t for t in neighbours(tree, "tbr") if characters.length(t) <= found.length]
+            assert set(map(splits, tied)) <= kept
+        few = search(characters, Settings(keep=2), WORKERS)
+        assert (len(few.trees), few.more_ties) == (min(len(kept), 2), len(kept) > 2)
+        with_ties += len(kept) > 2
+    assert with_ties >= 10
 
 
 def test_exact_refuses_what_it_cannot_finish():
     rng = seeds(1)[0]
     characters = characters_of(["".join(rng.choices("ACGT", k=60)) for _ in range(30)])
-    with pytest.raises(DataError, match="drop --exact"):
+    with pytest.raises(ProofOutOfReach):
         search(characters, Settings(exact=True), WORKERS)
 
 
@@ -127,35 +149,34 @@ def test_every_operation_keeps_the_length_true():
         alignment = alignment_of(evolved_rows(rng, 40, rng.choice([30, 1500]), 0.3))
         alignment.weights = np.array(rng.choices([1, 1, 2, 37], k=alignment.site_count), float)
         characters = Characters(alignment)
-        leaves = Leaves(characters.matrix, characters.names)
-        one, other = (Climber(leaves.rows_of(characters.matrix), n, Halt().flag) for n in (1, 2))
+        leaves = Leaves(characters.sets, characters.names)
+        one, other = (
+            FitchProblem(leaves.rows_of(characters.sets)).climber(n, Halt()) for n in (1, 2)
+        )
 
         def check(climber, characters=characters, leaves=leaves):
             assert (
-                characters.length(leaves.tree_of(climber.links))
+                characters.length(leaves.tree_of(climber.links()))
                 == climber.length + characters.fixed_units
             )
 
         for climber in (one, other):
             climber.grow()
             check(climber)
-            climber.drift(2, 30, 5)
+            climber.drift(UNBOUNDED, 2, 30, 5)
             check(climber)
         before = one.length
-        fuse(one, other.links)
+        one.fuse(other.links())
         check(one)
         assert one.length <= before
-        sector = Sector(other, other.leaves // 2, np.zeros(other.leaves, np.uint8))
-        inner = Climber(sector.matrix, 3, Halt().flag)
-        inner.load(sector.links)
-        before = inner.length
+        inner = other.sector(other.leaves // 2, np.zeros(other.leaves - 2, np.uint8))
         inner.grow()
-        sector.implant(inner.links, before - inner.length)
+        other.implant(inner)
         check(other)
-        other.mute(2)
-        other.climb(False)
-        other.mute(0)
-        other.climb(False)
+        other.perturb(2)
+        other.climb(UNBOUNDED)
+        other.perturb(0)
+        other.climb(UNBOUNDED)
         check(other)
 
 

@@ -6,10 +6,10 @@ import pytest
 from scipy.cluster import hierarchy
 from scipy.spatial.distance import squareform
 
-from parstools.methods import linkage, spanning
-from parstools.methods.bounds import bounds
+from parstools.methods.clusters import linkage, spanning
 from parstools.methods.distances import AlignmentDistances
 from parstools.methods.parsimony import Characters
+from parstools.methods.parsimony.bounds import bounds
 from parstools.model import distances as distance_model
 from parstools.model.distances import DistanceMatrix
 from parstools.model.edges import Edges
@@ -32,7 +32,7 @@ def random_distances(rng, count):
     if rng.random() < 0.5:
         rows = evolved_rows(rng, count, rng.choice([8, 900]), rng.choice([0.003, 0.1]), 0.01)
         distances = AlignmentDistances(alignment_of(rows, kind="dna"))
-        return distances, distances.square(WORKERS, "")
+        return distances, distances.square(WORKERS)
     choices = rng.choice([[0, 1, 2], [0.1, 0.2, 0.3, 0.7], range(200), [3]])
     values = squareform(np.array(rng.choices(choices, k=count * (count - 1) // 2), float))
     return DistanceMatrix([f"s{n}" for n in range(count)], values), values
@@ -86,7 +86,7 @@ def test_the_cladogram_has_the_trees_weight_and_stands_at_its_centre():
             == weight
         )
         graph = nx.Graph(zip(tree.first.tolist(), tree.second.tolist()))
-        assert cladogram.labels[-1] in (nx.center(graph) if graph else [0])
+        assert cladogram.name_ids[-1] in (nx.center(graph) if graph else [0])
 
 
 @pytest.mark.parametrize("most_ties", [0, 200, 10**6])

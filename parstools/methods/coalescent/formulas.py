@@ -31,8 +31,7 @@ def formulas(species: SpeciesTree, rooted: bool, workers: Workers) -> Iterator[F
     Each formula is a polynomial, with rational coefficients, in exp(-length) of each branch. A
     tree's expected score is the sum over all splits of probability times Fitch length.
     """
-    way_on = "give numbers as lengths, and use --to verdict or --sample N"
-    species.require_at_most(MOST_TAXA, "--to formulas", way_on)
+    species.require_at_most(MOST_TAXA, "the list of formulas")
     from sympy import QQ
     from sympy.polys.rings import ring
 

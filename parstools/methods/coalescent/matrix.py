@@ -6,10 +6,10 @@ from functools import cached_property
 import numpy as np
 
 from parstools.methods.coalescent.species import SpeciesTree
-from parstools.methods.mrp.genes import GeneTrees
-from parstools.methods.mrp.matrix import split_alignment
 from parstools.methods.parsimony import Characters
 from parstools.methods.parsimony.ancestors import Reconstruction
+from parstools.methods.species.genes import GeneTrees
+from parstools.methods.species.matrix import split_alignment
 from parstools.model.tree import Tree
 
 

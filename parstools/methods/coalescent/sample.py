@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from parstools.errors import DataError
-from parstools.kernels.coalescent import simulate
+from parstools.kernels.trees.coalescent import simulate
 from parstools.methods.coalescent.species import SpeciesTree
 from parstools.model.tree import Tree
 from parstools.workers import spans
@@ -25,7 +25,7 @@ def _depths(species: SpeciesTree) -> np.ndarray:
         raise DataError(message, tree.place)
     absent = np.isnan(lengths)
     depths = tree.depths(np.where(absent, 0, lengths))
-    depths[absent & (tree.child_counts == 0)] = depths.max()
+    depths[absent & tree.is_leaf] = depths.max()
     return depths
 
 
@@ -40,7 +40,7 @@ def batches(species: SpeciesTree, count: int, rooted: bool, seed: int) -> Iterat
     durations = np.array([species.lengths.get(node, 0.0) for node in nodes.tolist()])
     durations[-1] = np.inf
     depths = _depths(species)[nodes]
-    labels = np.append(np.arange(taxa), np.full(taxa - 1, -1)).astype(np.int32)
+    samples = np.append(np.arange(taxa), np.full(taxa - 1, -1)).astype(np.int32)
     timing, choosing = np.random.default_rng(seed).spawn(2)
     for start, stop in spans(0, count, _NODES_PER_BATCH // taxa):
         waits = timing.standard_exponential((stop - start, taxa - 1))
@@ -49,7 +49,7 @@ def batches(species: SpeciesTree, count: int, rooted: bool, seed: int) -> Iterat
         )
         if not rooted and taxa > 2:
             parents, lengths = _without_root(parents, lengths)
-        own = labels[: parents.shape[1]]
+        own = samples[: parents.shape[1]]
         yield [Tree(parent, length, own, species.names) for parent, length in zip(parents, lengths)]
 
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from parstools.errors import DataError, listing
+from parstools.methods.errors import NamedLength, TooManyTaxa
 from parstools.model.tree import Tree
 
 Length = float | str  # in coalescent units, or a name such as T1
@@ -24,34 +25,34 @@ class SpeciesTree:
     @classmethod
     def of(cls, tree: Tree, symbolic: bool = False) -> "SpeciesTree":
         """Refuse a tree that defines no coalescent. With `symbolic`, lengths may be names."""
-        is_leaf = tree.child_counts == 0
-        sizes = tree.sum_below(is_leaf)
+        order = tree.leaf_order()
+        sizes = order.stops - order.starts
         if sizes[-1] < 2:
             raise DataError("a species tree needs at least two taxa", tree.place)
         nodes = tree.postorder()
         nodes = nodes[: np.argmax(sizes[nodes] == sizes[-1]) + 1]
-        names = [tree.names[label] for label in tree.labels[nodes[is_leaf[nodes]]].tolist()]
-        leaves_so_far = np.cumsum(is_leaf[nodes])
+        names = [tree.names[sample] for sample in tree.samples[order.leaves].tolist()]
         lengths: dict[int, Length] = {}
-        for node, stop in zip(nodes.tolist(), leaves_so_far.tolist()):
-            if sizes[node] == 1:
-                continue
+        for node in nodes[sizes[nodes] > 1].tolist():
             problem = _shape_problem(tree.child_counts[node], node == nodes[-1])
+            error = DataError
             if not problem and node != nodes[-1]:
-                lengths[node] = (tree.length_names or {}).get(node, float(tree.lengths[node]))
-                problem = _length_problem(lengths[node], symbolic)
+                length = (tree.length_names or {}).get(node, float(tree.lengths[node]))
+                lengths[node], problem = length, _length_problem(length)
+                if not problem and isinstance(length, str) and not symbolic:
+                    error, problem = NamedLength, f"the branch above @ has the length '{length}'"
             if problem:
-                taxa = listing(names[stop - int(sizes[node]) : stop])
-                raise DataError(problem.replace("@", taxa, 1), tree.place)
+                taxa = listing(names[order.starts[node] : order.stops[node]])
+                raise error(problem.replace("@", taxa, 1), tree.place)
         return cls(tree, names, nodes, lengths)
 
     def __len__(self) -> int:
         return len(self.names)
 
-    def require_at_most(self, most: int, job: str, way_on: str) -> None:
+    def require_at_most(self, most: int, job: str) -> None:
         if len(self) > most:
-            message = f"{job} is limited to {most} taxa, and this tree has {len(self)}; {way_on}"
-            raise DataError(message, self.tree.place)
+            message = f"{job} is limited to {most} taxa, and this tree has {len(self)}"
+            raise TooManyTaxa(message, self.tree.place)
 
 
 def _shape_problem(children: int, is_root: bool) -> str | None:
@@ -64,13 +65,11 @@ def _shape_problem(children: int, is_root: bool) -> str | None:
     return f"the ancestor of @ is a polytomy of {children}; {resolve}"
 
 
-def _length_problem(length: Length, symbolic: bool) -> str | None:
+def _length_problem(length: Length) -> str | None:
     branch = "the branch above @ has"
     if isinstance(length, str):
         if not length.isidentifier():
             return f"{branch} the length '{length}'; give a number, or a name such as T1"
-        if not symbolic:
-            return f"{branch} the length '{length}'; give a number, or use --to formulas"
     elif math.isnan(length):
         return f"{branch} no length; give every inner branch one, in coalescent units"
     elif not 0 <= length < math.inf:

@@ -76,8 +76,8 @@ def trees_of(keys: np.ndarray, names: list[str]) -> Iterator[Tree]:
     taxon_of = np.full(256, -1, np.int32)
     taxon_of[leaves] = np.arange(len(names))
     no_lengths = np.full(nodes.shape[1], np.nan)
-    for parent, labels in zip(parents, taxon_of[nodes]):
-        yield Tree(parent, no_lengths, labels, names)
+    for parent, samples in zip(parents, taxon_of[nodes]):
+        yield Tree(parent, no_lengths, samples, names)
 
 
 def distribution(species: SpeciesTree, rooted: bool) -> Iterator[Tree]:
@@ -86,8 +86,7 @@ def distribution(species: SpeciesTree, rooted: bool) -> Iterator[Tree]:
     Ties come in an order fixed by the taxa's places in the species tree. Probabilities are rounded
     to floats only at the end, so equal ones are equal to the last bit.
     """
-    way_on = "draw gene trees with --sample N, or try --to verdict"
-    species.require_at_most(MOST_TAXA, "the list of all gene trees", way_on)
+    species.require_at_most(MOST_TAXA, "the list of all gene trees")
     with localcontext(lineages.PRECISE):
         keys, precise = topology_states(species, rooted, lineages.transition)
     probabilities = precise.astype(float)

@@ -9,8 +9,8 @@ from parstools.methods.coalescent import lineages
 from parstools.methods.coalescent.clades import split_probabilities
 from parstools.methods.coalescent.matrix import SplitMatrix
 from parstools.methods.coalescent.species import SpeciesTree
-from parstools.methods.mrp.solve import solve
 from parstools.methods.search import Settings
+from parstools.methods.species.solve import solve
 from parstools.model.tree import Tree
 from parstools.workers import Workers
 
@@ -32,8 +32,7 @@ def verdict(species: SpeciesTree, rooted: bool, seed: int, workers: Workers) -> 
     A tie, within the Fitch engine's tolerance, is not consistent: more genes never settle it.
     The best tree is then a rival.
     """
-    way_on = "draw gene trees with --sample N, and give them to pars-mrp"
-    species.require_at_most(MOST_TAXA, "--to verdict", way_on)
+    species.require_at_most(MOST_TAXA, "a verdict")
     with localcontext(lineages.PRECISE):
         groups, chances = split_probabilities(species, rooted, lineages.transition)
     matrix = SplitMatrix(species, rooted, groups, chances.astype(float))
@@ -58,4 +57,4 @@ def verdict(species: SpeciesTree, rooted: bool, seed: int, workers: Workers) -> 
 
 def _same(one: Tree, other: Tree) -> bool:
     """Of two trees in standard form."""
-    return np.array_equal([one.parent, one.labels], [other.parent, other.labels])
+    return np.array_equal([one.parent, one.samples], [other.parent, other.samples])

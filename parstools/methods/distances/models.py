@@ -6,8 +6,9 @@ from typing import Literal
 import numpy as np
 
 from parstools.errors import DataError
-from parstools.kernels import hamming as kernel
+from parstools.kernels.distances import models as kernel
 from parstools.methods.distances.hamming import Hamming
+from parstools.methods.errors import NoSites, UnsuitableModel, WeightedCharacters
 from parstools.model.alignment import Alignment
 from parstools.model.distances import NO_COUNT, Distances
 from parstools.workers import Workers
@@ -28,7 +29,7 @@ class AlignmentDistances(Distances):
     ) -> None:
         kind = alignment.alphabet.kind
         if (model == "jc69" and kind not in _ALPHABET_SIZES) or (model == "k80" and kind != "dna"):
-            raise DataError(f"--model {model} does not suit {kind} data; use --model p")
+            raise UnsuitableModel(f"the model {model} does not suit {kind} data")
         self.alignment = _included_sites(alignment)
         self.model = model
         self.workers = workers or Workers()
@@ -50,7 +51,7 @@ class AlignmentDistances(Distances):
 
     def overlaps(self, samples: np.ndarray, width: int) -> np.ndarray:
         self.prepare()
-        return self._engines[0].gaps.overlaps(
+        return self._engines[0].missing.overlaps(
             samples, width, self.called, self.alignment.site_count
         )
 
@@ -85,11 +86,13 @@ class AlignmentDistances(Distances):
     def take(self, samples: np.ndarray) -> "AlignmentDistances":
         return AlignmentDistances(self.alignment.take(samples), self.model, self.workers)
 
-    def why_undefined(self, first: int, second: int) -> str:
+    def undefined_error(self, first: int, second: int) -> DataError:
         pair = f"'{self.names[first]}' and '{self.names[second]}'"
         if self.overlaps(np.array([first], np.int32), len(self))[0, second]:
-            return f"{pair} are too far apart for --model {self.model}; use --model p"
-        return f"{pair} have no called site in common, so no distance; remove one of them"
+            return UnsuitableModel(f"{pair} are too far apart for the model {self.model}")
+        return DataError(
+            f"{pair} have no called site in common, so no distance; remove one of them"
+        )
 
 
 def _included_sites(alignment: Alignment) -> Alignment:
@@ -98,12 +101,11 @@ def _included_sites(alignment: Alignment) -> Alignment:
     if (weights[sites] != 1).any() or (
         alignment.ordered is not None and alignment.ordered[sites].any()
     ):
-        raise DataError(
-            "the file weights or orders its characters, and distances count every difference "
-            "once; use --no-assumptions to accept that"
+        raise WeightedCharacters(
+            "the file weights or orders its characters, and distances count every difference once"
         )
     if not len(sites):
-        raise DataError("the file excludes every site; use --no-assumptions to include them")
+        raise NoSites("the file excludes every site")
     if len(sites) == alignment.site_count:
         return alignment
     return Alignment.from_codes(alignment.names, alignment.alphabet, alignment.columns(sites).T)
@@ -113,10 +115,12 @@ def _purines_and_pyrimidines(alignment: Alignment) -> Alignment:
     """Recoded so that only transversions are differences."""
     alphabet = alignment.alphabet
     if alphabet.site_states is not None:
-        raise DataError("--model k80 needs sequences, not a table; use --model p")
+        raise UnsuitableModel("the model k80 needs sequences, not a table")
     classes = [
         0 if state.upper() in "AG" else 1 if state.upper() in "CTU" else 2 + number
         for number, state in enumerate(alphabet.states)
     ]
     sets = [tuple(sorted({classes[state] for state in states})) for states in alphabet.sets]
-    return replace(alignment, alphabet=replace(alphabet, sets=sets))
+    return replace(
+        alignment, alphabet=replace(alphabet, sets=sets, states=["R", "Y", *alphabet.states])
+    )

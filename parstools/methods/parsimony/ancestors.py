@@ -7,93 +7,110 @@ from functools import cached_property
 import numpy as np
 
 from parstools.errors import require_memory
-from parstools.kernels.fitch import Scorer
+from parstools.kernels.parsimony.ancestors import reconstruct
+from parstools.kernels.parsimony.scorer import Scorer
+from parstools.kernels.parsimony.statesets import SITES_IN_LANE
 from parstools.methods.parsimony.characters import Characters
-from parstools.model.alignment import offsets_of
+from parstools.model.arrays import offsets_of
+from parstools.model.changes import Changes
 from parstools.model.tree import Tree
 from parstools.workers import Workers
+
+_BYTES_PER_PLANE = 2 * 64  # a node's upper and lower sets
 
 
 class Reconstruction:
     """One most parsimonious reconstruction on a rooted tree (Swofford and Maddison 1987).
 
-    Where a change could go on either of two branches, it goes on the one nearer the root if
-    `early` (ACCTRAN), else on the other (DELTRAN). Remaining ties go to the lowest state.
-    The arrays `nodes`, `columns`, `old` and `new` have an entry for each change.
+    Where a change could go on either of two branches, it goes on the one nearer the root under
+    `acctran`, and otherwise on the other (DELTRAN). Remaining ties go to the lowest state.
+    Costs O(nodes x columns / 512).
     """
 
     def __init__(
-        self, characters: Characters, tree: Tree, workers: Workers | None = None, early: bool = True
+        self,
+        characters: Characters,
+        tree: Tree,
+        workers: Workers | None = None,
+        acctran: bool = True,
     ) -> None:
         self.characters = characters
         self.tree = tree
         self.patterns = patterns = characters.full
-        matrix, slots = characters.full_matrix
+        sets, pattern_at = characters.full_sets
         rows = characters.rows(tree)
-        what = f"ancestors for {matrix.depths.max():,} states on {len(tree):,} nodes"
-        require_memory(128.0 * len(tree) * matrix.depths.max(), what, "use fewer samples")
+        depth = int(sets.depths.max())
+        what = f"ancestors for {depth:,} states on {len(tree):,} nodes"
+        require_memory(_BYTES_PER_PLANE * len(tree) * depth, what, "use fewer samples")
 
-        def reconstruct(block: int) -> tuple[np.ndarray, ...]:
-            scorer = Scorer(matrix, len(tree))
+        def of_block(block: int) -> tuple[np.ndarray, ...]:
+            scorer = Scorer(sets, len(tree))
             scorer.load(tree.parent, rows)
-            return scorer.reconstruct(block, early)
+            return reconstruct(scorer, block, acctran)
 
-        blocks = (workers or Workers()).map(reconstruct, range(len(matrix.depths)))
-        root_planes, changes, self._doubts = zip(*blocks)
+        blocks = (workers or Workers()).map(of_block, range(len(sets.depths)))
+        root_planes, by_block, self._ambiguous = zip(*blocks)
+        # No patterns are merged here, so each has one column, and one position in the sets.
         self._column_of = np.flatnonzero(patterns.pattern_of >= 0)
-        self.nodes, slot, old, new = np.concatenate(changes).T
-        self.columns = self._column_of[slots[slot]]
-        self.old = patterns.states[patterns.starts[slots[slot]] + old]
-        self.new = patterns.states[patterns.starts[slots[slot]] + new]
-        self._slot_of = np.zeros(len(patterns.sites), int)
-        self._slot_of[self._column_of[slots[slots >= 0]]] = np.flatnonzero(slots >= 0)
+        positions = np.flatnonzero(pattern_at >= 0)
+        placed = pattern_at[positions]
+        self._position_of = np.zeros(len(patterns.sites), int)
+        self._position_of[self._column_of[placed]] = positions
         self._root_states = np.empty(len(self._column_of), np.int32)
-        used = slots[slots >= 0]
-        root_plane = np.concatenate(root_planes)[slots >= 0]
-        self._root_states[used] = patterns.states[patterns.starts[used] + root_plane]
+        self._root_states[placed] = patterns.state_of(
+            placed, np.concatenate(root_planes)[positions]
+        )
+        # These have an entry for each change in a column.
+        changes = np.concatenate(by_block)
+        changed = pattern_at[changes["site"]]
+        self._nodes = changes["node"]
+        self._columns = self._column_of[changed]
+        self._old = patterns.state_of(changed, changes["old_plane"])
+        self._new = patterns.state_of(changed, changes["new_plane"])
 
     def _add_up(self, groups: np.ndarray, count: int) -> np.ndarray:
         units = np.zeros(count, np.int64)
-        np.add.at(units, groups, self.characters.units(self.patterns)[self.columns])
+        np.add.at(units, groups, self.characters.units(self.patterns)[self._columns])
         return units / self.characters.scale
 
     def with_lengths(self) -> Tree:
         """The tree with its changes as branch lengths."""
-        lengths = self._add_up(self.nodes, len(self.tree))
+        lengths = self._add_up(self._nodes, len(self.tree))
         lengths[-1] = np.nan
         return replace(self.tree, lengths=lengths, limit=None)
 
     def site_lengths(self) -> np.ndarray:
-        return self._add_up(self.patterns.sites[self.columns], self.characters.alignment.site_count)
+        sites = self.patterns.sites[self._columns]
+        return self._add_up(sites, self.characters.alignment.site_count)
 
-    def _certain(self) -> np.ndarray:
-        """Whether all reconstructions agree on both ends of each change."""
-        doubts, sites = np.hstack(self._doubts), self.patterns.sites
-        doubted = np.zeros(len(self.nodes), bool)
+    def _is_certain(self) -> np.ndarray:
+        """Whether all reconstructions agree on both ends of each change in a column."""
+        ambiguous, sites = np.hstack(self._ambiguous), self.patterns.sites
+        is_ambiguous = np.zeros(len(self._nodes), bool)
         for step in (-1, 0, 1):  # an ordered site's neighbouring steps must be settled too
-            columns = np.clip(self.columns + step, 0, len(sites) - 1)
-            word, bit = np.divmod(self._slot_of[columns], 64)
-            is_set = doubts[self.nodes, word] >> bit.astype(np.uint64) & 1 > 0
-            doubted |= is_set & (sites[columns] == sites[self.columns])
-        return ~doubted
+            columns = np.clip(self._columns + step, 0, len(sites) - 1)
+            lane, bit = np.divmod(self._position_of[columns], SITES_IN_LANE)
+            is_marked = ambiguous[self._nodes, lane] >> bit.astype(np.uint64) & 1 > 0
+            is_ambiguous |= is_marked & (sites[columns] == sites[self._columns])
+        return ~is_ambiguous
 
     @cached_property
-    def changes(self) -> np.ndarray:
-        """Rows of (node, site, old state, new state, certain), by node and then site.
-
-        The steps that an ordered site takes on one branch make one change.
-        """
-        sites, steps = self.patterns.sites[self.columns], self.patterns.steps[self.columns]
-        base = np.maximum(steps, 0)
-        rows = np.column_stack(
-            [self.nodes, sites, base + self.old, base + self.new, self._certain()]
+    def changes(self) -> Changes:
+        """By node and then site. The steps that an ordered site takes on a branch are one."""
+        sites, steps = self.patterns.sites[self._columns], self.patterns.steps[self._columns]
+        base = np.maximum(steps, 0)  # a step's states 0 and 1 are the site's `step` and the next
+        as_taken = steps * (self._new - self._old)
+        order = np.lexsort((as_taken, sites, self._nodes))
+        nodes, sites = self._nodes[order], sites[order]
+        is_first = (np.diff(nodes, prepend=-1) != 0) | (np.diff(sites, prepend=-1) != 0)
+        firsts, lasts = np.flatnonzero(is_first), np.flatnonzero(np.roll(is_first, -1))
+        return Changes(
+            nodes=nodes[firsts],
+            sites=sites[firsts],
+            old=(base + self._old)[order[firsts]],
+            new=(base + self._new)[order[lasts]],
+            is_certain=np.logical_and.reduceat(self._is_certain()[order], firsts),
         )
-        rows = rows[np.lexsort((steps * (self.new - self.old), sites, self.nodes))]
-        firsts = np.flatnonzero(np.diff(rows[:, :2], axis=0, prepend=-1).any(axis=1))
-        merged = rows[firsts]
-        merged[:, 3] = rows[np.append(firsts[1:], len(rows))[: len(firsts)] - 1, 3]
-        merged[:, 4] = np.minimum.reduceat(rows[:, 4], firsts)
-        return merged
 
     def _root_row(self) -> np.ndarray:
         alignment = self.characters.alignment
@@ -114,16 +131,17 @@ class Reconstruction:
     def inner_states(self) -> Iterator[tuple[int, np.ndarray]]:
         """Each inner node, parents first, with its state at each site (-1 if there is none)."""
         tree, changes = self.tree, self.changes
-        starts = offsets_of(np.bincount(changes[:, 0], minlength=len(tree))).tolist()
+        starts = offsets_of(np.bincount(changes.nodes, minlength=len(tree))).tolist()
         row = self._root_row()
         path: list[int] = []
         for node in tree.postorder()[::-1].tolist():
-            if tree.child_counts[node]:
+            if not tree.is_leaf[node]:
                 while path and path[-1] != tree.parent[node]:
-                    left = changes[starts[path[-1]] : starts[path.pop() + 1]]
-                    row[left[:, 1]] = left[:, 2]
-                own = changes[starts[node] : starts[node + 1]]
-                row[own[:, 1]] = own[:, 3]
+                    finished = path.pop()
+                    undone = slice(starts[finished], starts[finished + 1])
+                    row[changes.sites[undone]] = changes.old[undone]
+                own = slice(starts[node], starts[node + 1])
+                row[changes.sites[own]] = changes.new[own]
                 path.append(node)
                 yield node, row.copy()
 
@@ -133,7 +151,7 @@ def name_inner_nodes(tree: Tree) -> Tree:
 
     Labels are kept if each inner node has one of its own that is not a support value.
     """
-    inner = np.flatnonzero(tree.child_counts)
+    inner = np.flatnonzero(~tree.is_leaf)
     labels = [tree.label(node) for node in range(len(tree))]
     own = [labels[node] for node in inner.tolist()]
     if all(label and label[0].isalpha() for label in own) and len(set(labels)) == len(labels):
@@ -143,10 +161,8 @@ def name_inner_nodes(tree: Tree) -> Tree:
         name.startswith(prefix) and name[len(prefix) :].isdigit() for name in tree.leaf_names
     ):
         prefix += "_"
-    place = np.empty(len(tree), int)
-    place[tree.postorder()] = np.arange(len(tree))
-    leftmost = place - tree.sum_below(np.ones(len(tree)))
+    leftmost = tree.leaf_order().starts
     for number, node in enumerate(inner[np.lexsort((-inner, leftmost[inner]))].tolist(), 1):
         labels[node] = f"{prefix}{number}"
     named = Tree.from_labels(tree.parent, labels)
-    return replace(tree, labels=named.labels, names=named.names)
+    return replace(tree, samples=named.samples, labels=named.labels, names=named.names)

@@ -7,9 +7,10 @@ from functools import cached_property
 import numpy as np
 
 from parstools.errors import DataError, listing
-from parstools.kernels.fitch import Scorer
-from parstools.kernels.statesets import Matrix
-from parstools.methods.parsimony.patterns import Patterns, find_patterns
+from parstools.kernels.parsimony.scorer import Scorer
+from parstools.kernels.parsimony.statesets import StateSets
+from parstools.methods.errors import InnerNodeWithoutSample, SamplesNotInTree
+from parstools.methods.parsimony.patterns import Packed, Patterns, find_patterns
 from parstools.model.alignment import Alignment
 from parstools.model.names import NameIndex
 from parstools.model.tree import Tree
@@ -36,7 +37,7 @@ class Characters:
         self.scale, self.tolerance = _choose_scale(self.weights(self.reduced), len(alignment))
         units = self.units(self.reduced)
         self.fixed_units = int(units @ self.reduced.fixed_costs)
-        self.matrix = self.reduced.pack(self.reduced.merge_weights(units))[0]
+        self.sets = self.reduced.pack(self.reduced.merge_weights(units)).sets
 
     @cached_property
     def full(self) -> Patterns:
@@ -44,13 +45,13 @@ class Characters:
         return find_patterns(self.alignment, self.workers, reduce=False)
 
     @cached_property
-    def full_matrix(self) -> tuple[Matrix, np.ndarray]:
-        """`full` with a slot for each pattern."""
+    def full_sets(self) -> Packed:
+        """`full` with each pattern once."""
         return self.full.pack(np.ones(len(self.full.depths), np.int64))
 
     @cached_property
-    def weighted_full_matrix(self) -> Matrix:
-        return self.full.pack(self.full.merge_weights(self.units(self.full)))[0]
+    def weighted_full_sets(self) -> StateSets:
+        return self.full.pack(self.full.merge_weights(self.units(self.full))).sets
 
     def weights(self, patterns: Patterns) -> np.ndarray:
         """What a change in each column costs."""
@@ -64,9 +65,9 @@ class Characters:
         return units if self.scale == 1 else units / self.scale
 
     def find_rows(self, tree: Tree) -> np.ndarray:
-        """For each node, the sample that its label names, or -1. Every leaf must name one."""
-        rows = self._index.find_all(tree.names)[tree.labels]
-        rows[tree.labels < 0] = -1
+        """Each leaf's row of the alignment, which it must have; -1 for inner nodes."""
+        rows = self._index.find_all(tree.names)[tree.samples]
+        rows[~tree.is_leaf] = -1
         holders = np.bincount(rows[tree.leaves] + 1)
         if holders[0] or holders.max() > 1:
             # Two leaves can claim one sample, by a space for an underscore.
@@ -84,11 +85,7 @@ class Characters:
         if len(tree.leaves) < len(self.names):
             present = set(rows[tree.leaves].tolist())
             absent = (name for row, name in enumerate(self.names) if row not in present)
-            raise DataError(
-                f"no leaf for the sequences {listing(absent)}; "
-                "remove them, or use --subset with pars-fitch",
-                tree.place,
-            )
+            raise SamplesNotInTree(f"no leaf for the sequences {listing(absent)}", tree.place)
         return rows
 
     def on_leaves_of(self, tree: Tree) -> "Characters":
@@ -105,22 +102,20 @@ class Characters:
         """
         scorer = getattr(self._local, "scorer", None)
         if scorer is None or scorer.capacity < len(tree):
-            scorer = self._local.scorer = Scorer(self.matrix, len(tree))
+            scorer = self._local.scorer = Scorer(self.sets, len(tree))
         scorer.load(tree.parent, self.rows(tree))
         return self.to_length(scorer.length() + self.fixed_units)
 
     def labelled_length(self, tree: Tree) -> int | float:
         """The weight under the tree's own inner labels (Oggier and Datta, Definition 1)."""
-        rows = self.rows(tree)
+        self.rows(tree)  # which checks the leaves
+        name_ids = tree.name_ids
+        rows = np.where(name_ids < 0, name_ids, self._index.find_all(tree.names)[name_ids])
         if rows.min() < 0:
             label = tree.label(int(rows.argmin()))
             problem = f"the label '{label}' names no leaf" if label else "a node has no label"
-            raise DataError(
-                f"{problem}; --labelled needs a sample on every inner node, "
-                "as pars-mst and pars-slink write",
-                tree.place,
-            )
-        units = self.weighted_full_matrix.total_price(rows[:-1], rows[tree.parent[:-1]])
+            raise InnerNodeWithoutSample(problem, tree.place)
+        units = self.weighted_full_sets.total_price(rows[:-1], rows[tree.parent[:-1]])
         return self.to_length(units)
 
 

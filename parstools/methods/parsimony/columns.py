@@ -6,12 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from parstools.errors import DataError
-from parstools.kernels.numbers import from_text
+from parstools.kernels import runs
+from parstools.kernels.text.numbers import from_text
 from parstools.model.alignment import Alignment
-from parstools.model.alphabet import Alphabet
-
-# The codes of a step of an ordered site: below it, above it, or either.
-STEP_ALPHABET = Alphabet("discrete", [(0,), (1,), ()], ["0", "1"])
+from parstools.model.alphabet import BINARY, Alphabet
 
 
 @dataclass
@@ -29,11 +27,7 @@ class Columns:
 def variable_sites(alignment: Alignment) -> np.ndarray:
     """The sites not excluded at which some sample has a state set other than the reference's."""
     called = alignment.alphabet.sizes > 0
-    runs = alignment.runs[called[alignment.runs.astype(np.uint16)]].view(np.int64)
-    size = alignment.site_count + 1
-    opened = np.bincount(runs >> 32, minlength=size)
-    closed = np.bincount((runs >> 32) + (runs >> 16 & 0xFFFF), minlength=size)
-    variable = np.cumsum(opened - closed)[:-1] > 0
+    variable = runs.coverage(alignment.runs, called.view(np.uint8), alignment.site_count) > 0
     return np.flatnonzero(variable & (True if alignment.weights is None else alignment.weights > 0))
 
 
@@ -78,4 +72,4 @@ def _steps_of(alignment: Alignment, site: int, codes: np.ndarray) -> Columns:
     below, above = highest[codes] <= steps[:, None], lowest[codes] > steps[:, None]
     binary = np.where(below, 0, np.where(above, 1, 2)).astype(np.uint16)
     sizes = np.round(positions[steps + 1] - positions[steps], 12)
-    return Columns(binary, STEP_ALPHABET, np.full(len(steps), site), steps, sizes)
+    return Columns(binary, BINARY, np.full(len(steps), site), steps, sizes)

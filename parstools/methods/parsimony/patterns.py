@@ -2,17 +2,25 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 
 from parstools.errors import require_memory
-from parstools.kernels import patterns as kernel
-from parstools.kernels.statesets import Matrix
+from parstools.kernels.parsimony import patterns as kernel
+from parstools.kernels.parsimony.statesets import SITES_IN_BLOCK, SITES_IN_LANE, StateSets
 from parstools.methods.parsimony import columns
-from parstools.model.alignment import Alignment, offsets_of
+from parstools.model.alignment import Alignment
+from parstools.model.arrays import first_equals, offsets_of
 from parstools.workers import Workers, spans
 
 _BATCH_CELLS = 1 << 22
+
+
+class Packed(NamedTuple):
+    sets: StateSets
+    pattern_at: np.ndarray  # by position in a row of the sets; -1 for padding
 
 
 @dataclass(eq=False)
@@ -45,38 +53,49 @@ class Patterns:
         """Deep patterns go together, and the costliest first, so that pricing can stop early."""
         return np.lexsort((self.holders, -self.depths))
 
+    def state_of(self, patterns: np.ndarray, planes: np.ndarray) -> np.ndarray:
+        """The state that each of these patterns has in the plane of that number."""
+        return self.states[self.starts[patterns] + planes]
+
     def merge_weights(self, column_weights: np.ndarray) -> np.ndarray:
         weights = np.zeros(len(self.depths) + 1, np.int64)
         np.add.at(weights, self.pattern_of, column_weights)
         return weights[:-1]
 
-    def pack(self, weights: np.ndarray) -> tuple[Matrix, np.ndarray]:
-        """Rows for whole-number weights by pattern, and the pattern in each slot (or -1).
+    def pack(self, weights: np.ndarray) -> Packed:
+        """Rows of state sets, for whole-number weights by pattern."""
+        lanes, shifts = self._lanes(weights)
+        order = np.argsort(-self.depths[lanes[:, 0]], kind="stable")
+        in_block = SITES_IN_BLOCK // SITES_IN_LANE
+        padding = -len(lanes) % in_block if len(lanes) else in_block
+        pattern_at = np.append(lanes[order], np.full(SITES_IN_LANE * padding, -1))
+        depths = np.append(self.depths, 1)[pattern_at].reshape(-1, SITES_IN_BLOCK).max(axis=1)
+        size = self.sample_count * float(depths.sum()) * SITES_IN_BLOCK / 8
+        what = f"parsimony on {self.sample_count:,} samples"
+        require_memory(size, what, "use fewer sites or samples")
+        sets = StateSets(self.sample_count, depths, np.append(shifts[order], np.zeros(padding)))
+        kernel.pack(self.planes, self.starts, pattern_at, sets.depths, sets.rows)
+        return Packed(sets, pattern_at)
 
-        A pattern takes a slot for each power of two in its weight.
+    def _lanes(self, weights: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The patterns in each lane (or -1), and the power of two that each lane weighs.
+
+        A pattern has a position for each power of two in its weight.
         """
         ranked = weights[self._ranking]
-        words, shifts = [np.empty((0, 64), np.int64)], []
+        lanes, shifts = [np.empty((0, SITES_IN_LANE), np.int64)], []
         carried = np.empty(0, np.int64)
         for shift in reversed(range(int(ranked.max(initial=0)).bit_length())):
-            level = np.sort(np.concatenate([np.flatnonzero(ranked >> shift & 1), carried]))
-            # What would leave a word half empty is cheaper as two slots of half the weight.
-            spare = len(level) % 64 if shift and len(level) % 64 <= 32 else 0
-            carried = np.repeat(level[len(level) - spare :], 2)
-            level = self._ranking[level[: len(level) - spare]]
-            words.append(np.append(level, np.full(-len(level) % 64, -1)).reshape(-1, 64))
-            shifts += [shift] * len(words[-1])
-        filled = np.concatenate(words)
-        order = np.argsort(-self.depths[filled[:, 0]], kind="stable")
-        padding = -len(filled) % 8 if len(filled) else 8
-        slots = np.append(filled[order], np.full(64 * padding, -1))
-        depths = np.append(self.depths, 1)[slots].reshape(-1, 512).max(axis=1)
-        what = f"parsimony on {self.sample_count:,} samples"
-        require_memory(64.0 * self.sample_count * depths.sum(), what, "use fewer sites or samples")
-        padded_shifts = np.append(np.array(shifts)[order], np.zeros(padding))
-        matrix = Matrix(self.sample_count, depths, padded_shifts)
-        kernel.pack(self.planes, self.starts, slots, matrix.depths, matrix.rows)
-        return matrix, slots
+            ranks = np.sort(np.concatenate([np.flatnonzero(ranked >> shift & 1), carried]))
+            # What would leave a lane half empty is cheaper as two positions of half the weight.
+            left_over = len(ranks) % SITES_IN_LANE
+            staying = len(ranks) - (left_over if shift and 2 * left_over <= SITES_IN_LANE else 0)
+            carried = np.repeat(ranks[staying:], 2)
+            padding = np.full(-staying % SITES_IN_LANE, -1)
+            patterns = np.append(self._ranking[ranks[:staying]], padding)
+            lanes.append(patterns.reshape(-1, SITES_IN_LANE))
+            shifts += [shift] * len(lanes[-1])
+        return np.concatenate(lanes), np.array(shifts)
 
 
 def find_patterns(alignment: Alignment, workers: Workers, reduce: bool) -> Patterns:
@@ -102,10 +121,7 @@ def find_patterns(alignment: Alignment, workers: Workers, reduce: bool) -> Patte
     firsts = np.arange(len(depths))
     if reduce:
         text, ends = planes.tobytes(), (offsets_of(depths) * planes.shape[1] * 8).tolist()
-        seen: dict[bytes, int] = {}
-        firsts[:] = [
-            seen.setdefault(text[ends[at] : ends[at + 1]], at) for at in range(len(depths))
-        ]
+        firsts = first_equals(text[start:stop] for start, stop in pairwise(ends))
     kept = (firsts == np.arange(len(depths))) & (depths > 0)
     pattern_of = np.where(depths > 0, np.cumsum(kept)[firsts] - 1, -1)
     kept_planes = np.repeat(kept, depths)

@@ -1,144 +1,162 @@
-"""Proof by branch and bound, and the list of all trees."""
+"""The second stage of a search, on request: proof by branch and bound. Also, every tree.
+
+Effort is in 64-byte planes priced.
+"""
+
+from typing import NamedTuple
 
 import numpy as np
 
-from parstools.errors import DataError
-from parstools.kernels.exact import Enumerator
-from parstools.kernels.moves import UNBOUNDED
-from parstools.kernels.statesets import Matrix
-from parstools.kernels.topology import Topology
-from parstools.methods.search.settings import Halt
-from parstools.workers import Workers
+from parstools.kernels.search.exact import Enumerator
+from parstools.methods.errors import ProofOutOfReach
+from parstools.methods.search.fitch import FitchProblem
+from parstools.methods.search.halt import Halt
+from parstools.methods.search.protocol import UNBOUNDED, Links, Problem
+from parstools.workers import Workers, spans
 
-# In 64-byte planes priced: about five minutes of one core.
-MOST_EFFORT = 2e11
-_GRACE = 1.5e9
-_PROBING_EFFORT = 3e7
-_MOST_PROBES = 3000
-_PART_EFFORT = 3e7
-_MOST_PARTS = 4096
-# Ties are judged in Python, so each counts for this much effort.
-_TIE_EFFORT = 2e4
-_ROUND = 64
-
-
-def _refusal(leaves: int) -> DataError:
-    return DataError(
-        f"--exact cannot finish on these {leaves} distinct samples; drop --exact, "
-        "give it --time, or keep fewer samples or trees"
-    )
+MOST_EFFORT = 2e11  # about five minutes of one core
+_MOST_PATH_EFFORT = MOST_EFFORT / 100  # for building a single tree
+_GRACE = 1.5e9  # before which no run gives up
+_PROBING_EFFORT, _MOST_PROBES = 3e7, 3000
+_PART_EFFORT, _MOST_PARTS = 3e7, 4096
+_TREES_PER_PART = 4  # at least, so that chance gives most parts some
+# Parts are uneven. One may take this many times its share, but at most this many times the whole.
+_MOST_SHARES, _MOST_OVERRUN = 8, 2
+_TIE_EFFORT = 2e4  # ties are compared in Python
+_PARTS_PER_ROUND = 64  # parts learn of shorter trees between rounds, so threads change nothing
 
 
-def _plan(matrix: Matrix, bound: int, halt: Halt, is_timed: bool) -> tuple[int, int]:
-    """Estimate the effort, and choose the depth at which to split it into how many parts."""
-    planes = int(matrix.depths.sum())
-    if matrix.count**3 * planes > MOST_EFFORT / 100:
-        raise _refusal(matrix.count)
-    prober = Enumerator(matrix, bound, lambda *_: bound, halt.flag)
-    widths = [0.0] * (matrix.count + 1)
-    total = probes = 0
-    while probes < min(_MOST_PROBES, 2**matrix.count) and prober.effort * planes < _PROBING_EFFORT:
-        total += prober.probe(widths) * planes
-        probes += 1
-    effort = (total + widths[-1] * _TIE_EFFORT) / probes
-    if effort > MOST_EFFORT and not is_timed:
-        raise _refusal(matrix.count)
-    parts = int(min(max(effort / _PART_EFFORT, 1), _MOST_PARTS))
-    wide = [depth for depth, width in enumerate(widths) if width >= 4 * parts * probes]
-    return (wide[0], parts) if wide else (0, 1)
+class _Plan(NamedTuple):
+    split_depth: int  # the partial trees of this many leaves are shared out
+    parts: int
 
 
 class _Shortest:
-    """The shortest trees seen, as links by shape: up to `room` of them."""
+    """The shortest trees seen, by shape: up to `room` of them."""
 
     def __init__(self, length: int, room: int, tolerance: int) -> None:
         self.length = length
         self.room = room
         self.tolerance = tolerance
-        self.trees: dict[int, np.ndarray] = {}
+        self.trees: dict[int, Links] = {}
 
-    def add(self, length: int, shape: int, links: np.ndarray) -> None:
+    def copy(self) -> "_Shortest":
+        other = _Shortest(self.length, self.room, self.tolerance)
+        other.trees = dict(self.trees)
+        return other
+
+    def add(self, length: int, shape: int, links: Links) -> None:
         if length < self.length - self.tolerance:
             self.length, self.trees = length, {}
         if length <= self.length + self.tolerance and len(self.trees) < self.room:
-            self.trees.setdefault(shape, links.copy())
+            self.trees.setdefault(shape, links)
 
     def bound(self) -> int:
         is_full = len(self.trees) >= self.room
         return self.length - self.tolerance - 1 if is_full else self.length + self.tolerance
 
 
-def shortest(
-    matrix: Matrix,
-    shape_matrix: Matrix | None,
-    start: np.ndarray,
-    room: int,
-    tolerance: int,
-    halt: Halt,
-    is_timed: bool,
-    workers: Workers,
-) -> list[np.ndarray]:
-    """Up to `room` shortest trees, given a good one to `start` from.
+class Proof:
+    """Trees are distinct if their splits differ; or, given `collapse_under`, those of their splits
+    on which that problem can put a change. Lengths within `tolerance` are ties.
 
-    With `shape_matrix`, trees are distinct only if they differ once collapsed under it.
-    A problem that would take more than MOST_EFFORT is refused, unless it `is_timed`.
+    A problem that would take more than MOST_EFFORT is refused, unless the halt has a time set.
     """
-    collapse = shape_matrix is not None
-    judge = Topology(shape_matrix or matrix, 0)
-    judge.load(start)
-    scored = Topology(matrix, 0)
-    scored.load(start)
-    best = _Shortest(scored.length, room, tolerance)
-    best.add(scored.length, judge.shape(collapse), start)
-    depth, parts = _plan(matrix, best.bound(), halt, is_timed)
-    planes = int(matrix.depths.sum())
 
-    allowance = MOST_EFFORT * min(2, 8 / parts)  # for one part, since parts are uneven
-    grace = np.inf if is_timed else _GRACE
+    def __init__(
+        self,
+        problem: FitchProblem,
+        collapse_under: Problem | None,
+        tolerance: int,
+        halt: Halt,
+        workers: Workers,
+    ) -> None:
+        self.problem = problem
+        self.shapes = collapse_under or problem
+        self.collapse = collapse_under is not None
+        self.tolerance = tolerance
+        self.halt = halt
+        self.workers = workers
 
-    def search_part(task: tuple[int, int, dict[int, np.ndarray]]) -> tuple[_Shortest, float]:
-        part, length, known = task
-        own = _Shortest(length, room, tolerance)
-        own.trees = dict(known)
-        judge = Topology(shape_matrix or matrix, 0)
+    def shortest(self, start: Links, room: int) -> list[Links]:
+        """Up to `room` shortest trees, given a good one to start from."""
+        scored, shaped = (each.climber(0, self.halt) for each in (self.problem, self.shapes))
+        scored.load(start)
+        shaped.load(start)
+        best = _Shortest(scored.length, room, self.tolerance)
+        best.add(scored.length, shaped.shape(self.collapse), start)
+        plan = self._plan(best.bound())
+        effort = 0.0
+        for first, stop in spans(0, plan.parts, _PARTS_PER_ROUND):
+            tasks = [(plan, part, best.copy()) for part in range(first, stop)]
+            results = self.workers.map(lambda task: self._search_part(*task), tasks)
+            for done, (own, spent) in enumerate(results, first + 1):
+                for shape, links in own.trees.items():
+                    best.add(own.length, shape, links)
+                effort += spent
+                is_too_slow = effort * plan.parts / done > _MOST_OVERRUN * MOST_EFFORT
+                if is_too_slow and effort > _GRACE and not self.halt.is_timed:
+                    raise self._refusal()
+                self.workers.progress("proving", done / plan.parts)
+        return list(best.trees.values())
 
-        def report(length: int, links: np.ndarray) -> int:
-            judge.load(links)
-            own.add(length, judge.shape(collapse), links)
-            enumerator.spend(_TIE_EFFORT / planes)
+    def _refusal(self) -> ProofOutOfReach:
+        self.halt.set()
+        return ProofOutOfReach(f"no proof can finish on {self.problem.leaves} distinct samples")
+
+    def _plan(self, bound: int) -> _Plan:
+        """Estimate the effort from random paths, and divide it."""
+        problem, planes = self.problem, self.problem.planes
+        if problem.leaves**3 * planes > _MOST_PATH_EFFORT:
+            raise self._refusal()
+        prober = Enumerator(
+            problem.criterion, bound, lambda *_: bound, self.halt.flag, problem.veto
+        )
+        tree_counts = [0.0] * (problem.leaves + 1)
+        total, probes = 0.0, 0
+        most_probes = min(_MOST_PROBES, 2**problem.leaves)
+        while probes < most_probes and prober.effort * planes < _PROBING_EFFORT:
+            total += prober.probe(tree_counts) * planes
+            probes += 1
+        effort = (total + tree_counts[-1] * _TIE_EFFORT) / probes
+        if effort > MOST_EFFORT and not self.halt.is_timed:
+            raise self._refusal()
+        parts = int(min(max(effort / _PART_EFFORT, 1), _MOST_PARTS))
+        for depth, count in enumerate(tree_counts):
+            if count >= _TREES_PER_PART * parts * probes:
+                return _Plan(depth, parts)
+        return _Plan(0, 1)
+
+    def _search_part(self, plan: _Plan, part: int, own: _Shortest) -> tuple[_Shortest, float]:
+        """Adds to `own`. Also returns the effort."""
+        problem, planes = self.problem, self.problem.planes
+        shaped = self.shapes.climber(0, self.halt)
+
+        def report(length: int, links: Links) -> int:
+            shaped.load(links)
+            own.add(length, shaped.shape(self.collapse), links)
+            enumerator.effort += _TIE_EFFORT / planes
             return own.bound()
 
-        enumerator = Enumerator(matrix, own.bound(), report, halt.flag)
-        enumerator.run(depth, part, parts, allowance / planes, grace / planes)
+        enumerator = Enumerator(
+            problem.criterion, own.bound(), report, self.halt.flag, problem.veto
+        )
+        allowance = MOST_EFFORT * min(_MOST_OVERRUN, _MOST_SHARES / plan.parts)
+        grace = np.inf if self.halt.is_timed else _GRACE
+        enumerator.run(plan.split_depth, part, plan.parts, allowance / planes, grace / planes)
         if enumerator.gave_up:
-            halt.set()
-            raise _refusal(matrix.count)
+            raise self._refusal()
         return own, enumerator.effort * planes
 
-    effort = 0.0
-    for first in range(0, parts, _ROUND):
-        tasks = [
-            (part, best.length, dict(best.trees))
-            for part in range(first, min(first + _ROUND, parts))
-        ]
-        for done, (own, spent) in enumerate(workers.map(search_part, tasks), first + 1):
-            for shape, links in own.trees.items():
-                best.add(own.length, shape, links)
-            effort += spent
-            if not is_timed and effort * parts / done > 2 * MOST_EFFORT and effort > _GRACE:
-                halt.set()
-                raise _refusal(matrix.count)
-            workers.progress("proving", done / parts)
-    return list(best.trees.values())
 
-
-def every_tree(matrix: Matrix) -> list[tuple[int, np.ndarray]]:
+def every_tree(problem: FitchProblem) -> list[tuple[int, Links]]:
     """The length and the links of each binary tree."""
     found = []
 
-    def report(length: int, links: np.ndarray) -> int:
-        found.append((length, links.copy()))
+    def report(length: int, links: Links) -> int:
+        found.append((length, links))
         return UNBOUNDED
 
-    Enumerator(matrix, UNBOUNDED, report, Halt().flag).run(0, 0, 1, np.inf, np.inf)
+    enumerator = Enumerator(problem.criterion, UNBOUNDED, report, Halt().flag, problem.veto)
+    enumerator.run(split_depth=0, part=0, parts=1, most_effort=np.inf, grace=np.inf)
     return found

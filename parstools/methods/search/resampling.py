@@ -6,19 +6,18 @@ from typing import Literal
 
 import numpy as np
 
-from parstools.kernels.moves import Climber
-from parstools.kernels.statesets import Matrix
-from parstools.kernels.topology import Topology
 from parstools.methods.parsimony import Characters
 from parstools.methods.parsimony.patterns import Patterns
 from parstools.methods.search import tactics
-from parstools.methods.search.problem import FEWEST_LEAVES, Leaves, star
-from parstools.methods.search.settings import Halt, derived_seed
+from parstools.methods.search.fitch import FitchProblem
+from parstools.methods.search.halt import Halt
+from parstools.methods.search.leaves import FEWEST_LEAVES, Leaves, star
+from parstools.methods.search.settings import derived_seed
 from parstools.model.tree import Tree
 from parstools.workers import Workers
 
 Scheme = Literal["bootstrap", "jackknife"]
-_SWEEPS = 12
+_SWEEPS, _WARMTH = 12, 1.2  # of each replicate's drift
 
 
 def replicates(
@@ -35,12 +34,12 @@ def replicates(
     alignment = characters.alignment
     weights = np.ones(alignment.site_count) if alignment.weights is None else alignment.weights
     included = np.flatnonzero(weights)
-    leaves = Leaves(characters.weighted_full_matrix, characters.names)
+    leaves = Leaves(characters.weighted_full_sets, characters.names)
     units = {each: characters.units(each) for each in (characters.reduced, characters.full)}
-    never = Halt().flag
-    pilot = Climber(leaves.rows_of(characters.matrix), derived_seed(seed), never)
+    never = Halt()
+    pilot = FitchProblem(leaves.rows_of(characters.sets)).climber(derived_seed(seed), never)
     pilot.grow()
-    climate = tactics.measure_climate(pilot)
+    scale = tactics.measure_scale(pilot)
 
     def replicate(number: int) -> Tree:
         rng = np.random.default_rng([seed, number])
@@ -50,13 +49,13 @@ def replicates(
             drawn = included[rng.random(len(included)) >= math.exp(-1)]
         copies = np.bincount(drawn, minlength=alignment.site_count)
 
-        def reweighted(patterns: Patterns) -> Matrix:
+        def reweighted(patterns: Patterns) -> FitchProblem:
             merged = patterns.merge_weights(units[patterns] * copies[patterns.sites])
-            return leaves.rows_of(patterns.pack(merged)[0])
+            return FitchProblem(leaves.rows_of(patterns.pack(merged).sets))
 
-        climber = Climber(reweighted(characters.reduced), derived_seed(seed, number), never)
-        tactics.add_randomly(climber, climate)
-        tactics.drift(climber, climate, _SWEEPS, warmth=1.2)
-        return leaves.tree_of(climber.links, Topology(reweighted(characters.full), 0))
+        climber = reweighted(characters.reduced).climber(derived_seed(seed, number), never)
+        tactics.add_randomly(climber, scale)
+        tactics.drift(climber, scale, _SWEEPS, _WARMTH)
+        return leaves.tree_of(climber.links(), reweighted(characters.full).climber(0, never))
 
     return workers.track("replicates", workers.map(replicate, numbers), len(numbers))

@@ -1,21 +1,21 @@
-"""A whole search: the shortest trees, then their ties."""
+"""A whole search on characters, in stages: explore, then prove or collect the ties."""
 
 import math
 from collections.abc import Iterator
 from dataclasses import replace
 
-import numpy as np
-
-from parstools.kernels.moves import UNBOUNDED, Climber
-from parstools.kernels.statesets import Matrix
 from parstools.methods.parsimony import Characters
-from parstools.methods.search import exact, strategy, tactics, ties
-from parstools.methods.search.problem import FEWEST_LEAVES, Leaves, star
-from parstools.methods.search.settings import Found, Halt, Settings, derived_seed
+from parstools.methods.search import exact, ties
+from parstools.methods.search.fitch import FitchProblem
+from parstools.methods.search.halt import Halt
+from parstools.methods.search.leaves import FEWEST_LEAVES, Leaves, star
+from parstools.methods.search.protocol import UNBOUNDED, Links
+from parstools.methods.search.settings import Found, Settings, derived_seed
+from parstools.methods.search.strategy import Explorer
 from parstools.model.tree import Tree
 from parstools.workers import Workers
 
-_MOST_ADDED = 1000
+_ROUNDING = 1e-15  # of a target, when it is turned into units
 
 
 class Search:
@@ -26,26 +26,19 @@ class Search:
         self.settings = settings
         self.workers = workers
         self.halt = Halt(settings.seconds)
-        self.leaves = Leaves(characters.matrix, characters.names)
-        self.matrix = self.leaves.rows_of(characters.matrix)
-        self._best: np.ndarray | None = None
+        self._leaves = Leaves(characters.sets, characters.names)
+        self._best: Links | None = None
 
     def best_so_far(self) -> Tree | None:
-        return None if self._best is None else self.leaves.tree_of(self._best)
-
-    def _note_best(self, units: int, links: np.ndarray, share: float) -> None:
-        self._best = links
-        length = self.characters.to_length(units + self.characters.fixed_units)
-        self.workers.progress(f"best length {length}", share)
+        return None if self._best is None else self._leaves.tree_of(self._best)
 
     def run(self) -> Found:
         characters, settings = self.characters, self.settings
         if len(characters.names) < FEWEST_LEAVES:
             only = star(characters.names)
             return Found([only], characters.length(only), proven=True, more_ties=False)
-        starts = [self.leaves.links_of(tree, characters.rows(tree)) for tree in settings.starts]
-        shortest = self._climb(starts) if settings.moves else self._explore(starts)
-        trees = self._ties([self.leaves.tree_of(links) for links in shortest])
+        # One tree more than is to be kept shows whether there are more.
+        trees = self._prove_or_collect(self._explore(), room=settings.keep + 1)
         timed_out = bool(self.halt)
         return Found(
             trees[: settings.keep],
@@ -55,83 +48,67 @@ class Search:
             timed_out=timed_out,
         )
 
-    def _explore(self, starts: list[np.ndarray]) -> list[np.ndarray]:
-        characters, settings, target = self.characters, self.settings, None
-        if settings.target is not None:
-            target = math.floor(min(settings.target * characters.scale * (1 + 1e-15), UNBOUNDED))
-            target += characters.tolerance - characters.fixed_units
-        if not starts and self.matrix.count > _MOST_ADDED and strategy.is_large(self.matrix):
-            starts = [self._spanning_start()]
-        explorer = strategy.Explorer(
-            self.matrix, settings.seed, self.halt, self.workers, self._note_best
+    def _explore(self) -> list[Tree]:
+        """Some trees of the best length that the strategy finds."""
+        characters, settings, leaves = self.characters, self.settings, self._leaves
+        problem, tuning = FitchProblem(leaves.rows_of(characters.sets)), settings.tuning
+        explorer = Explorer(
+            problem, tuning, settings.seed, self.halt, self.workers, self._note_best
         )
-        return explorer.run(starts, target)
+        starts = [leaves.links_of(tree, characters.rows(tree)) for tree in settings.starts]
+        if settings.moves:
+            found = explorer.climb(starts, settings.moves)
+        else:
+            if not starts and problem.leaves > tuning.most_leaves_added and explorer.is_large:
+                starts = [self._spanning_start()]
+            found = explorer.explore(starts, self._target_units())
+        return [leaves.tree_of(links) for links in found]
 
-    def _spanning_start(self) -> np.ndarray:
+    def _note_best(self, units: int, links: Links, share: float) -> None:
+        self._best = links
+        length = self.characters.to_length(units + self.characters.fixed_units)
+        self.workers.progress(f"best length {length}", share)
+
+    def _target_units(self) -> int | None:
+        characters, target = self.characters, self.settings.target
+        if target is None:
+            return None
+        units = math.floor(min(target * characters.scale * (1 + _ROUNDING), UNBOUNDED))
+        return units + characters.tolerance - characters.fixed_units
+
+    def _spanning_start(self) -> Links:
         """On thousands of samples a spanning tree is far cheaper than random addition."""
-        from parstools.methods import spanning
+        from parstools.methods.clusters import spanning
         from parstools.methods.distances import AlignmentDistances
 
         plain = replace(self.characters.alignment, weights=None, ordered=None)
         distances = AlignmentDistances(plain, workers=self.workers)
         tree = spanning.cladogram(spanning.minimum_spanning_tree(distances, self.workers))
-        return self.leaves.links_of(tree, tree.labels)
+        return self._leaves.links_of(tree, tree.samples)
 
-    def _climber(self, matrix: Matrix, seed: int) -> Climber:
-        climber = Climber(matrix, derived_seed(self.settings.seed, seed), self.halt.flag)
-        climber.reroots = self.settings.moves in (None, "tbr")
-        if self.settings.moves == "nni":
-            climber.radius = 1
-        return climber
+    def _prove_or_collect(self, trees: list[Tree], room: int) -> list[Tree]:
+        """Up to `room` of the shortest trees. Both stages tell ties apart in the same way.
 
-    def _climb(self, starts: list[np.ndarray]) -> list[np.ndarray]:
-        """From each start, or from one random addition, until no move improves."""
-
-        def climb(task: tuple[int, np.ndarray]) -> tuple[int, np.ndarray]:
-            climber = self._climber(self.matrix, task[0])
-            climber.load(task[1])
-            if self._best is None:
-                self._best = climber.links.copy()
-            tactics.climb_across_ties(climber, thorough=True)
-            return climber.length, climber.links
-
-        if not starts:
-            starts = [
-                tactics.random_start(self.matrix, derived_seed(self.settings.seed), self.halt.flag)
-            ]
-        ends: list[tuple[int, np.ndarray]] = []
-        for end in self.workers.map(climb, enumerate(starts)):
-            ends.append(end)
-            self._note_best(*min(ends, key=lambda end: end[0]), len(ends) / len(starts))
-        least = min(length for length, _ in ends)
-        return [links for length, links in ends if length == least]
-
-    def _ties(self, trees: list[Tree]) -> list[Tree]:
-        """One more tree than is to be kept, if there are so many.
-
-        Trees count as distinct once collapsed, unless several binary ones are asked for.
+        Trees count as distinct once collapsed, unless several binary ones are asked for. Trees to
+        be written collapsed need every site for that, since uninformative ones have changes too.
         """
         characters, settings = self.characters, self.settings
         by_collapse = settings.collapse or settings.keep == 1
-        shapes = characters.weighted_full_matrix if settings.collapse else characters.matrix
-        merge = settings.keep == 1 or (settings.collapse and not settings.exact)
-        leaves = Leaves(shapes, characters.names, merge)
-        climber = self._climber(leaves.rows_of(shapes), 0)
-        starts = [leaves.links_of(tree, tree.labels) for tree in trees]
-        room = settings.keep + 1
+        sets = characters.weighted_full_sets if settings.collapse else characters.sets
+        merges_equals = settings.keep == 1 or (settings.collapse and not settings.exact)
+        leaves = Leaves(sets, characters.names, merges_equals)
+        shapes = FitchProblem(leaves.rows_of(sets))
+        climber = shapes.climber(derived_seed(settings.seed, 0), self.halt, settings.moves or "tbr")
+        starts = [leaves.links_of(tree, tree.samples) for tree in trees]
         if settings.exact:
-            found = exact.shortest(
-                leaves.rows_of(characters.matrix),
-                climber.matrix if by_collapse else None,
-                starts[0],
-                room,
-                characters.tolerance,
-                self.halt,
-                settings.seconds is not None,
-                self.workers,
+            problem = FitchProblem(leaves.rows_of(characters.sets))
+            collapse_under = shapes if by_collapse else None
+            proof = exact.Proof(
+                problem, collapse_under, characters.tolerance, self.halt, self.workers
             )
+            found = proof.shortest(starts[0], room)
         else:
-            found = ties.collect(climber, starts, room, by_collapse, bool(settings.moves))
+            found = ties.collect(shapes, climber, starts, room, by_collapse, bool(settings.moves))
         return [leaves.tree_of(links, climber if settings.collapse else None) for links in found]
 
 
@@ -145,6 +122,6 @@ def enumerate_trees(characters: Characters) -> Iterator[tuple[int | float, Tree]
         only = star(characters.names)
         yield characters.length(only), only
         return
-    leaves = Leaves(characters.matrix, characters.names, merge=False)
-    for units, links in exact.every_tree(characters.matrix):
+    leaves = Leaves(characters.sets, characters.names, merge=False)
+    for units, links in exact.every_tree(FitchProblem(characters.sets)):
         yield characters.to_length(units + characters.fixed_units), leaves.tree_of(links)

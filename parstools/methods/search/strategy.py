@@ -1,151 +1,181 @@
-"""Which trials a search runs, how their trees are fused, and when it stops."""
+"""The first stage of a search: which trials it runs, and how their trees are fused."""
 
 import threading
 from collections import deque
 from collections.abc import Callable
 from typing import NamedTuple
 
-import numpy as np
-
-from parstools import allocator
-from parstools.kernels.moves import UNBOUNDED, Climber
-from parstools.kernels.recombine import Sector
-from parstools.kernels.statesets import Matrix
 from parstools.methods.search import tactics
-from parstools.methods.search.settings import Halt, derived_seed
+from parstools.methods.search.halt import Halt
+from parstools.methods.search.protocol import UNBOUNDED, Climber, Links, Moves, Problem
+from parstools.methods.search.settings import derived_seed
+from parstools.methods.search.stopping import StoppingRule
+from parstools.methods.search.tuning import Tuning
 from parstools.workers import Workers
 
-# Called with the best length, its links, and the share of the search's patience that is used.
-Listener = Callable[[int, np.ndarray, float], None]
+# Called with the best length so far, its tree, and how near the stage is to its end, from 0 to 1.
+Listener = Callable[[int, Links, float], None]
 
-# Work is counted by the kernels, never by the clock. A unit is one to two nanoseconds.
-_LEAST_PATIENCE, _MOST_PATIENCE = 1.5e8, 1.5e9
-_MOST_TRIAL_WORK = 1.5e8
-_HITS = 8
-_FEWEST_AT_ONCE, _MOST_AT_ONCE = 4, 32
-_TRIALS = ("afresh", "ratchet", "sectors", "ratchet", "sectors")
-# Where a sweep of the whole tree is slow, sectors gain far more for the same work.
-_LARGE_TRIALS = ("sectors", "sectors", "sectors", "ratchet", "sectors", "sectors")
-
-
-def is_large(matrix: Matrix) -> bool:
-    return matrix.count > 150 and matrix.count * int(matrix.depths.sum()) > 25_000
+_PLANE_BYTES = 64
+_PILOT_SWEEPS = 4
+# A trial from nothing varies its drift, since no one setting suits all data.
+_BREADTHS, _WARMTHS = (1, 2), (1, 1.5, 2)
 
 
 class _Outcome(NamedTuple):
     length: int
-    links: np.ndarray
-    work: float
-    is_independent: bool
+    links: Links
+    work: float = 0
+    is_independent: bool = False
 
 
 class Explorer:
     """Trials run side by side, and each one's tree is fused into the best so far, in order.
 
     A trial starts from the best tree as it stood a fixed number of trials earlier, so the result
-    is the same for any number of threads. The search ends when _HITS independent trials have
-    reached the best length, or when it has long found nothing shorter.
+    is the same for any number of threads.
     """
 
     def __init__(
-        self, matrix: Matrix, seed: int, halt: Halt, workers: Workers, listener: Listener
+        self,
+        problem: Problem,
+        tuning: Tuning,
+        seed: int,
+        halt: Halt,
+        workers: Workers,
+        listener: Listener,
     ) -> None:
-        self.matrix = matrix
+        self.problem = problem
+        self.tuning = tuning
         self.seed = seed
         self.halt = halt
         self.workers = workers
         self.listener = listener
-        self.is_large = is_large(matrix)
-        allocator.release_buffers()
-        # Sectors of very long rows are kept small, to spare memory.
-        fitting = max((16 << 20) // (4 * matrix.rows[0].nbytes), 30)
-        self._largest_sector = min(matrix.count // 2, fitting)
-        self.best = Climber(matrix, derived_seed(seed), halt.flag)
-        self.climate = tactics.Climate(0, 0)
-        self._sweep_work = 1.0
+        self.is_large = tuning.is_large(problem)
+        fitting = tuning.sector_bytes // (_PLANE_BYTES * problem.planes)
+        self._largest_sector = min(problem.leaves // 2, max(fitting, tuning.least_sector_limit))
         self._local = threading.local()
 
-    def _begin(self, starts: list[np.ndarray]) -> None:
-        """Set the first best tree, and measure the problem on it, or on a sector of it."""
-        best = pilot = self.best
-        best.load(
-            starts[0] if starts else tactics.random_start(self.matrix, best.draw(), self.halt.flag)
+    def explore(self, starts: list[Links], target: int | None) -> list[Links]:
+        """Trees of the best length found, by the time that the StoppingRule or `target` is met."""
+        tuning = self.tuning
+        best = self.problem.climber(derived_seed(self.seed), self.halt)
+        scale, sweep_work = self._begin(best, starts)
+        rule = StoppingRule(
+            tuning.patience, best.leaves, sweep_work, self.is_large, target is not None
         )
-        self.listener(best.length, best.links.copy(), 0)
-        links, length = best.links.copy(), best.length
-        if self.is_large:
-            sector = Sector(best, min(self._largest_sector, 300), np.zeros(best.leaves, np.uint8))
-            pilot = Climber(sector.matrix, best.draw(), self.halt.flag)
-            pilot.load(sector.links)
-        self.climate = tactics.measure_climate(pilot)
-        before = pilot.work
-        tactics.drift(pilot, self.climate, 4)
-        self._sweep_work += (pilot.work - before) / 5 * best.leaves / pilot.leaves
-        tactics.keep_best_of(best, self.climate, links, length)
-        for start in starts[1:]:
-            other = self._climber(0)
-            other.load(start)
-            tactics.climb(other, self.climate)
-            tactics.keep_best_of(best, self.climate, other.links, other.length)
+        trial_work = min(tuning.most_trial_work, rule.allowed_work / tuning.trials_within_patience)
+        most_sweeps = max(int(trial_work / sweep_work), tuning.fewest_sweeps)
 
-    def _climber(self, number: int) -> Climber:
-        if not hasattr(self._local, "climber"):
-            self._local.climber = Climber(self.matrix, 0, self.halt.flag)
-        self._local.climber.restart(derived_seed(self.seed, number))
-        return self._local.climber
+        def is_short_enough() -> bool:
+            return target is not None and best.length <= target
 
-    def _trial(self, number: int, links: np.ndarray, sweeps: int) -> _Outcome:
-        climber, climate = self._climber(number), self.climate
-        kinds = _LARGE_TRIALS if self.is_large else _TRIALS
-        kind = kinds[number % len(kinds)]
-        if kind == "afresh":
-            breadth = 1 + climber.draw() % 2
-            tactics.add_randomly(climber, climate)
-            tactics.drift(climber, climate, sweeps // breadth, 1 + climber.draw() % 3 / 2, breadth)
-        else:
-            climber.load(links)
-            size = min(self._largest_sector, 60 + climber.draw() % 200)
-            if kind == "ratchet" or size < 20:
-                tactics.ratchet(climber, climate, 1 if self.is_large else 1 + sweeps // 8)
-            else:
-                tactics.search_sectors(climber, climate, size, max(sweeps // 2, 8), self.halt.flag)
-        return _Outcome(climber.length, climber.links.copy(), climber.work, kind == "afresh")
-
-    def run(self, starts: list[np.ndarray], target: int | None) -> list[np.ndarray]:
-        """Trees of the best length found. Short of a `target`, it is ten times as patient."""
-        self._begin(starts)
-        best, shortest = self.best, [self.best.links.copy()]
-        patient_sweeps = max(250 + 6 * best.leaves, _LEAST_PATIENCE / self._sweep_work)
-        patient_sweeps = min(patient_sweeps, 2 ** min(best.leaves, 30))
-        patience = min(self._sweep_work * patient_sweeps, _MOST_PATIENCE / (1 + 2 * self.is_large))
-        most_sweeps = max(int(min(_MOST_TRIAL_WORK, patience / 8) / self._sweep_work), 4)
+        shortest = [best.links()]
         pending: deque[Callable[[], _Outcome]] = deque()
-        started = hits = fruitless = 0
-        work = improved_at = used = 0.0
-        while used < 1 and not self.halt and (target is None or best.length > target):
-            while len(pending) < min(_FEWEST_AT_ONCE + started // 6, _MOST_AT_ONCE):
-                sweeps = min(20 + started, most_sweeps)
-                pending.append(self.workers.start(self._trial, started, best.links.copy(), sweeps))
+        started = 0
+        while not (rule.is_met or self.halt or is_short_enough()):
+            while len(pending) < self._trials_at_once(started):
+                sweeps = min(tuning.first_sweeps + started, most_sweeps)
+                pending.append(
+                    self.workers.start(self._trial, started, best.links(), scale, sweeps)
+                )
                 started += 1
             outcome = pending.popleft()()
-            length = best.length
-            tactics.keep_best_of(best, self.climate, outcome.links, outcome.length)
-            work += outcome.work
-            fruitless += 1
-            if best.length < length:
-                shortest, hits, fruitless, improved_at = [best.links.copy()], 0, 0, work
-            elif outcome.length == best.length:
+            before = best.length
+            tactics.keep_best_of(best, scale, outcome.links, outcome.length)
+            is_as_short = outcome.length == best.length
+            if best.length < before:
+                shortest = [best.links()]
+            elif is_as_short:
                 shortest.append(outcome.links)
-            hits += outcome.is_independent and outcome.length == best.length
-            used = min((work - improved_at) / max(patience, improved_at / 3), fruitless / 3)
-            used = max(used, hits / _HITS) if target is None else used / 10
-            self.listener(best.length, shortest[0], min(used, 1))
+            rule.record(outcome.work, best.length < before, is_as_short and outcome.is_independent)
+            self.listener(best.length, shortest[0], rule.progress)
+        self._call_off(pending)
+        before = best.length
+        if not self.is_large and not is_short_enough():
+            best.climb(UNBOUNDED, everywhere=True)  # trials take only short walks
+        return shortest if best.length == before else [best.links()]
+
+    def climb(self, starts: list[Links], moves: Moves) -> list[Links]:
+        """Instead of exploring: from each start, or from one random addition, swap until no move
+        improves. Returns the shortest of the trees reached."""
+        starts = starts or [tactics.random_start(self.problem, derived_seed(self.seed), self.halt)]
+
+        def climb_from(number: int) -> _Outcome:
+            climber = self.problem.climber(derived_seed(self.seed, number), self.halt, moves)
+            climber.load(starts[number])
+            if number == 0:
+                self.listener(climber.length, starts[0], 0)
+            tactics.climb_across_ties(climber, thorough=True)
+            return _Outcome(climber.length, climber.links())
+
+        ends: list[_Outcome] = []
+        for end in self.workers.map(climb_from, range(len(starts))):
+            ends.append(end)
+            best = min(ends, key=lambda end: end.length)
+            self.listener(best.length, best.links, len(ends) / len(starts))
+        return [end.links for end in ends if end.length == best.length]
+
+    def _begin(self, best: Climber, starts: list[Links]) -> tuple[tactics.Scale, float]:
+        """Give `best` its first tree. Returns the problem's scale and the work of one sweep, as
+        measured on that tree, or on a sector of it."""
+        first = starts[0] if starts else tactics.random_start(self.problem, best.draw(), self.halt)
+        best.load(first)
+        first_length = best.length
+        self.listener(first_length, first, 0)
+        pilot = best
+        if self.is_large:
+            size = min(self._largest_sector, self.tuning.pilot_sector)
+            pilot = best.sector(size, tactics.no_node_visited(best))
+        scale = tactics.measure_scale(pilot)
+        before = pilot.work
+        tactics.drift(pilot, scale, _PILOT_SWEEPS)
+        pilot_sweep = (pilot.work - before) / (_PILOT_SWEEPS + 1)  # the closing climb is one more
+        tactics.keep_best_of(best, scale, first, first_length)
+        for start in starts[1:]:
+            other = self._own_climber(0)
+            other.load(start)
+            tactics.climb(other, scale)
+            tactics.keep_best_of(best, scale, other.links(), other.length)
+        return scale, 1 + pilot_sweep * best.leaves / pilot.leaves
+
+    def _trials_at_once(self, started: int) -> int:
+        tuning = self.tuning
+        return min(
+            tuning.fewest_at_once + started // tuning.trials_per_widening, tuning.most_at_once
+        )
+
+    def _own_climber(self, trial: int) -> Climber:
+        """This thread's climber, with the random numbers of this trial."""
+        if not hasattr(self._local, "climber"):
+            self._local.climber = self.problem.climber(0, self.halt)
+        self._local.climber.restart(derived_seed(self.seed, trial))
+        return self._local.climber
+
+    def _trial(self, number: int, links: Links, scale: tactics.Scale, sweeps: int) -> _Outcome:
+        tuning, climber = self.tuning, self._own_climber(number)
+        kinds = tuning.trials_if_large if self.is_large else tuning.trials
+        kind = kinds[number % len(kinds)]
+        if kind == "afresh":
+            breadth = _BREADTHS[climber.draw() % len(_BREADTHS)]
+            tactics.add_randomly(climber, scale)
+            warmth = _WARMTHS[climber.draw() % len(_WARMTHS)]
+            tactics.drift(climber, scale, sweeps // breadth, warmth, breadth)
+        else:
+            climber.load(links)
+            size = tuning.sector_sizes[climber.draw() % len(tuning.sector_sizes)]
+            size = min(size, self._largest_sector)
+            if kind == "ratchet" or size < tuning.smallest_sector:
+                rounds = 1 if self.is_large else 1 + sweeps // tuning.sweeps_per_ratchet
+                tactics.ratchet(climber, scale, rounds)
+            else:
+                sweeps = max(sweeps // 2, tuning.fewest_sector_sweeps)
+                tactics.search_sectors(climber, scale, size, sweeps, self.halt)
+        return _Outcome(climber.length, climber.links(), climber.work, kind == "afresh")
+
+    def _call_off(self, pending: deque[Callable[[], _Outcome]]) -> None:
+        """With one thread, trials that are pending have not begun."""
         if self.workers.threads > 1:
             with self.halt.briefly():
                 for finish in pending:
                     finish()
-        length = best.length
-        if not self.is_large and (target is None or length > target):
-            best.slack = UNBOUNDED
-            best.climb(True)
-        return shortest if best.length == length else [best.links]

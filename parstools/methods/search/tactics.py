@@ -1,119 +1,121 @@
-"""The ways of leaving a local optimum: drifting, the ratchet, and sectorial search."""
+"""The ways of leaving a local optimum: drifting, the ratchet, fusing and sectorial search."""
 
 from typing import NamedTuple
 
 import numpy as np
 
-from parstools.kernels.moves import UNBOUNDED, Climber
-from parstools.kernels.recombine import Sector, fuse
-from parstools.kernels.statesets import Matrix
+from parstools.methods.search.halt import Halt
+from parstools.methods.search.protocol import UNBOUNDED, Climber, Links, Problem
 
-# The share of swaps that go uphill at the heat where trees improve fastest.
+# The share of swaps that go uphill at the temperature where trees improve fastest.
 _UPHILL_SHARE = 0.08
+# In measuring that, the temperature starts at a share of a branch's cost and rises by a factor.
+_FIRST_SHARE, _LEAST_TEMPERATURE, _WARMING = 1 / 64, 0.1, 1.25
+# A step up of more temperatures than this is hardly ever taken.
+_HIGHEST_STEP = 6
+_COOLED = 0.3  # the share of the temperature at which a drift ends
+_RATCHET_SWEEPS, _RATCHET_WARMTH, _MOST_HALVINGS = 4, 0.7, 3
 # Enough to break ties at random, and too little for any step up.
-_NO_HEAT = 1e-6
-_LEVEL_SWEEPS = 50
+_NEAR_ZERO = 1e-6
+_NNI_LEVEL_SWEEPS = 50  # NNI moves so little that it needs many sweeps to cross a plateau
+_SECTORS_OVER_A_LEAF = 2
 
 
-class Climate(NamedTuple):
-    """The scales of a problem's lengths, measured on a good tree, so that nothing needs tuning."""
+class Scale(NamedTuple):
+    """The scales of a problem's lengths, measured on a good tree, so that none needs tuning."""
 
-    heat: float
-    branch: float  # the mean cost of a branch
+    temperature: float
+    branch_cost: float  # the mean
 
     def slack(self, breadth: float) -> int:
-        """How much worse than the cut a walk may get. At breadth 1 it is a few dozen branches."""
-        return min(int(breadth * max(6 * self.heat, self.branch / 2)), UNBOUNDED)
+        """At breadth 1, a walk covers a few dozen branches."""
+        usual = max(_HIGHEST_STEP * self.temperature, self.branch_cost / 2)
+        return min(int(breadth * usual), UNBOUNDED)
 
 
-def measure_climate(climber: Climber) -> Climate:
-    """Raise the heat until enough swaps go uphill. The tree is left warm."""
+def measure_scale(climber: Climber) -> Scale:
+    """Raise the temperature until enough swaps go uphill. The tree is left warm."""
     branches = 2 * climber.leaves - 3
-    branch = max(climber.length / branches, 1)
-    climber.slack = int(branch) + 1
-    climber.climb(False)
-    climate = Climate(max(branch / 64, 0.1), branch)
-    while climate.heat < branch:
-        climber.slack = int(6 * climate.heat)
-        if climber.drift(1, climate.heat, climate.heat) >= _UPHILL_SHARE * branches:
+    branch_cost = max(climber.length / branches, 1)
+    climber.climb(int(branch_cost) + 1)
+    temperature = max(branch_cost * _FIRST_SHARE, _LEAST_TEMPERATURE)
+    while temperature < branch_cost:
+        uphill = climber.drift(int(_HIGHEST_STEP * temperature), 1, temperature, temperature)
+        if uphill >= _UPHILL_SHARE * branches:
             break
-        climate = Climate(climate.heat * 1.25, branch)
-    return climate
+        temperature *= _WARMING
+    return Scale(temperature, branch_cost)
 
 
-def random_start(matrix: Matrix, seed: int, halt: np.ndarray) -> np.ndarray:
-    """The links of a tree by random addition, in working memory that is then given back."""
-    grower = Climber(matrix, seed, halt)
-    grower.grow()
-    return grower.links
-
-
-def add_randomly(climber: Climber, climate: Climate) -> None:
-    climber.slack = UNBOUNDED
+def random_start(problem: Problem, seed: int, halt: Halt) -> Links:
+    """A tree by random addition, in working memory that is then given back."""
+    climber = problem.climber(seed, halt)
     climber.grow()
-    climb(climber, climate)
+    return climber.links()
 
 
-def climb(climber: Climber, climate: Climate, breadth: float = 2) -> None:
-    climber.slack = climate.slack(breadth)
-    climber.climb(False)
+def add_randomly(climber: Climber, scale: Scale) -> None:
+    climber.grow()
+    climb(climber, scale)
+
+
+def climb(climber: Climber, scale: Scale, breadth: float = 2) -> None:
+    climber.climb(scale.slack(breadth))
 
 
 def drift(
-    climber: Climber, climate: Climate, sweeps: int, warmth: float = 1, breadth: float = 1
+    climber: Climber, scale: Scale, sweeps: int, warmth: float = 1, breadth: float = 1
 ) -> None:
-    """Tree drifting (Goloboff 1999), with a falling heat as in simulated annealing."""
-    climber.slack = climate.slack(breadth)
-    climber.drift(sweeps, warmth * climate.heat, 0.3 * climate.heat)
-    climb(climber, climate)
+    """Tree drifting (Goloboff 1999), with a falling temperature as in simulated annealing."""
+    temperature = scale.temperature
+    climber.drift(scale.slack(breadth), sweeps, warmth * temperature, _COOLED * temperature)
+    climb(climber, scale)
 
 
-def keep_best_of(climber: Climber, climate: Climate, links: np.ndarray, length: int) -> None:
+def keep_best_of(climber: Climber, scale: Scale, links: Links, length: int) -> None:
     """Fuse with another tree, and end no longer than either."""
-    if fuse(climber, links):
-        climb(climber, climate)
+    if climber.fuse(links):
+        climb(climber, scale)
     if climber.length > length:
-        own = climber.links.copy()
+        own = climber.links()
         climber.load(links)
-        fuse(climber, own)
+        climber.fuse(own)
 
 
-def ratchet(climber: Climber, climate: Climate, rounds: int) -> None:
-    """The parsimony ratchet (Nixon 1999): climb without some sites, then with all again."""
-    for round_ in range(rounds):
-        links, length = climber.links.copy(), climber.length
-        climber.mute(1 + round_ % 3)
-        climb(climber, climate, 1)
-        climber.mute(0)
-        drift(climber, climate, 4, 0.7)
-        keep_best_of(climber, climate, links, length)
+def ratchet(climber: Climber, scale: Scale, rounds: int) -> None:
+    """The parsimony ratchet (Nixon 1999): climb without some characters, then with all again."""
+    for number in range(rounds):
+        links, length = climber.links(), climber.length
+        climber.perturb(1 + number % _MOST_HALVINGS)
+        climb(climber, scale, breadth=1)
+        climber.perturb(0)
+        drift(climber, scale, _RATCHET_SWEEPS, _RATCHET_WARMTH)
+        keep_best_of(climber, scale, links, length)
 
 
-def search_sectors(
-    climber: Climber, climate: Climate, size: int, sweeps: int, halt: np.ndarray
-) -> None:
+def no_node_visited(climber: Climber) -> np.ndarray:
+    return np.zeros(climber.leaves - 2, np.uint8)
+
+
+def search_sectors(climber: Climber, scale: Scale, size: int, sweeps: int, halt: Halt) -> None:
     """Cover the tree with sectors (Goloboff 1999), and build each anew on just the sites that vary
     within it. Among similar genomes those are a small share of all."""
-    visited = np.zeros(climber.leaves - 2, np.uint8)
-    for _ in range(2 * climber.leaves // size):
-        if halt[0]:
+    visited = no_node_visited(climber)
+    for _ in range(_SECTORS_OVER_A_LEAF * climber.leaves // size):
+        if halt.flag[0]:
             break
-        sector = Sector(climber, size, visited)
-        inner = Climber(sector.matrix, climber.draw(), halt)
-        inner.load(sector.links)
-        length = inner.length
-        add_randomly(inner, climate)
-        drift(inner, climate, sweeps)
-        keep_best_of(inner, climate, sector.links, length)
-        sector.implant(inner.links, length - inner.length)
-        climber.work += inner.work
-    climb(climber, climate)
+        inner = climber.sector(size, visited)
+        links, length = inner.links(), inner.length
+        add_randomly(inner, scale)
+        drift(inner, scale, sweeps)
+        keep_best_of(inner, scale, links, length)
+        climber.implant(inner)
+    climb(climber, scale)
 
 
 def wander(climber: Climber, sweeps: int) -> None:
     """Move at random among trees that are no longer."""
-    climber.slack = 0
-    climber.drift(sweeps, _NO_HEAT, _NO_HEAT)
+    climber.drift(0, sweeps, _NEAR_ZERO, _NEAR_ZERO)
 
 
 def climb_across_ties(climber: Climber, thorough: bool) -> None:
@@ -125,9 +127,7 @@ def climb_across_ties(climber: Climber, thorough: bool) -> None:
     length = None
     while climber.length != length:
         length = climber.length
-        wander(climber, _LEVEL_SWEEPS if climber.radius == 1 else 1)
-        climber.slack = near
-        climber.climb(False)
+        wander(climber, _NNI_LEVEL_SWEEPS if climber.moves == "nni" else 1)
+        climber.climb(near)
     if thorough:
-        climber.slack = UNBOUNDED
-        climber.climb(True)
+        climber.climb(UNBOUNDED, everywhere=True)

@@ -1,54 +1,74 @@
-"""The other trees that are as short as one found."""
+"""The last stage of a search: the other trees that are as short as one found."""
 
-import numpy as np
-
-from parstools.kernels.moves import UNBOUNDED, Climber
 from parstools.methods.search import tactics
+from parstools.methods.search.protocol import UNBOUNDED, Climber, Links, Problem
 
-# The planes that may be read in judging one tree's neighbours.
-_EFFORT = 2e8
-_MISSES = 3
+# In planes read: what judging one tree's neighbours may take, and the most for walks of full reach.
+_EFFORT, _THOROUGH_EFFORT = 2e8, 2e7
+_EFFORT_FOR_ANY_TIE = _EFFORT / 100
+_FEWEST_NEIGHBOURS = 20
+_MOST_MISSES = 3  # in a row, by the random walk
+
+
+class _ShorterTree(Exception):
+    """The climber holds a tree that is shorter than those being collected."""
 
 
 def collect(
-    climber: Climber, starts: list[np.ndarray], room: int, collapse: bool, is_climb: bool
-) -> list[np.ndarray]:
-    """Up to `room` distinct trees, as links.
+    problem: Problem,
+    climber: Climber,
+    starts: list[Links],
+    room: int,
+    collapse: bool,
+    is_plain_climb: bool,
+) -> list[Links]:
+    """Up to `room` trees that are distinct; with `collapse`, once collapsed.
 
     A random walk among equal trees finds many quickly. Swapping on each in turn then finds those
     that it missed. A shorter tree, should one turn up, starts all this afresh.
     """
+    while True:
+        try:
+            by_shape = _wander(climber, starts, room, collapse)
+            return _swap_on_each(problem, climber, by_shape, room, collapse)
+        except _ShorterTree:
+            tactics.climb_across_ties(climber, thorough=is_plain_climb)
+            starts = [climber.links()]
 
-    def afresh() -> list[np.ndarray]:
-        tactics.climb_across_ties(climber, thorough=is_climb)
-        return collect(climber, [climber.links.copy()], room, collapse, is_climb)
 
-    by_shape: dict[int, np.ndarray] = {}
+def _wander(climber: Climber, starts: list[Links], room: int, collapse: bool) -> dict[int, Links]:
+    by_shape: dict[int, Links] = {}
     for links in starts:
         climber.load(links)
         by_shape.setdefault(climber.shape(collapse), links)
     length, misses = climber.length, 0
-    while len(by_shape) < room and misses < _MISSES:
+    while len(by_shape) < room and misses < _MOST_MISSES:
         tactics.wander(climber, 1)
         if climber.length < length:
-            return afresh()
+            raise _ShorterTree
         shape = climber.shape(collapse)
         misses = misses + 1 if shape in by_shape else 0
-        by_shape.setdefault(shape, climber.links.copy())
+        by_shape.setdefault(shape, climber.links())
+    return by_shape
 
-    seen, trees = set(by_shape), list(by_shape.values())[:room]
-    size = climber.leaves * int(climber.matrix.depths.sum())
+
+def _swap_on_each(
+    problem: Problem, climber: Climber, by_shape: dict[int, Links], room: int, collapse: bool
+) -> list[Links]:
+    seen, trees, length = set(by_shape), list(by_shape.values())[:room], climber.length
+    tree_planes = problem.leaves * problem.planes
     # With room for two, the question is only whether there is a tie: nearby moves will do.
-    is_thorough = room > 2 and size * climber.leaves < _EFFORT / 10
-    climber.slack = UNBOUNDED if is_thorough else 0
-    patience = int(_EFFORT / size / (1 if room > 2 else 100)) + 20
-    for links in trees:
+    wants_all = room > 2
+    slack = UNBOUNDED if wants_all and tree_planes * problem.leaves < _THOROUGH_EFFORT else 0
+    effort = _EFFORT if wants_all else _EFFORT_FOR_ANY_TIE
+    patience = int(effort / tree_planes) + _FEWEST_NEIGHBOURS
+    for links in trees:  # the list grows meanwhile
         if len(trees) >= room:
             break
         climber.load(links)
-        for neighbour in climber.neighbours(collapse, seen, room - len(trees), patience):
+        for neighbour in climber.neighbours(slack, collapse, seen, room - len(trees), patience):
             climber.load(neighbour)
             if climber.length < length:
-                return afresh()
+                raise _ShorterTree
             trees.append(neighbour)
     return trees

@@ -1,0 +1,1 @@
+"""What the commands share: their common options, inputs, output, notes and advice."""

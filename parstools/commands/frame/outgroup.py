@@ -1,0 +1,36 @@
+"""The --outgroup option, and the midpoint root that stands in for it."""
+
+import click
+
+from parstools.commands.frame.advice import advising
+from parstools.commands.frame.options import CommaList
+from parstools.commands.frame.run import Run
+from parstools.errors import UnknownName
+from parstools.methods.trees import rooting
+from parstools.model.tree import Tree
+
+outgroup_option = click.option(
+    "--outgroup",
+    type=CommaList(),
+    metavar="NAMES",
+    help="Root between these samples and the rest (default: at the midpoint).",
+)
+
+
+class Rooter:
+    def __init__(self, run: Run, names: list[str], outgroup: list[str] | None) -> None:
+        """Checks the outgroup now, before the work."""
+        self.run = run
+        self.outgroup = outgroup
+        self.has_warned = False
+        if outgroup:
+            with advising({UnknownName: "check --outgroup"}):
+                rooting.find_outgroup(names, outgroup)
+
+    def __call__(self, tree: Tree) -> Tree:
+        if not self.outgroup:
+            return rooting.at_midpoint(tree)
+        if not self.has_warned and not rooting.separates(tree, self.outgroup):
+            self.has_warned = True
+            self.run.note("no branch parts the outgroup from the rest; rooted on the nearest one")
+        return rooting.on_outgroup(tree, self.outgroup)

@@ -1,0 +1,1 @@
+"""Aligned sequences and character matrices. Every reader feeds one SequenceBuilder."""

@@ -1,0 +1,184 @@
+"""PHYLIP alignments. The file does not say which dialect it is in, so each is tried."""
+
+import re
+from collections.abc import Callable
+
+from parstools.errors import DataError
+from parstools.formats.alignments.rows import (
+    Rows,
+    dimensions,
+    numbered_lines,
+    site_count,
+    wrong_height,
+    wrong_width,
+)
+from parstools.formats.alignments.sequences import SequenceBuilder
+from parstools.formats.source import Source, decode
+
+_NAME_WIDTH = 10
+Lines = list[tuple[int, bytes]]
+Splitter = Callable[[bytes], tuple[bytes, bytes]]
+_HEADER = re.compile(rb"\s*+(\d++)[ \t]++(\d++)((?:[ \t]++[A-Za-z]++)*+)[ \t]*+(?:\n|\Z)")
+_WIDE_GAP = re.compile(rb"\t|  |\Z")
+_NUCLEOTIDES = b"ACGTUNacgtun?.- \t"
+_PURE_ALPHABETS = (_NUCLEOTIDES + b"RYSWKMBDHVXryswkmbdhvx", b"0123456789?.-{}[]() \t")
+
+
+def _relaxed(line: bytes) -> tuple[bytes, bytes]:
+    name, *rest = line.split(None, 1)
+    return name, b"".join(rest)
+
+
+def _strict(line: bytes) -> tuple[bytes, bytes]:
+    return line[:_NAME_WIDTH].strip(), line[_NAME_WIDTH:]
+
+
+def _strict_by_letters(line: bytes) -> tuple[bytes, bytes]:
+    name = line[: 4 * _NAME_WIDTH].decode(errors="ignore")[:_NAME_WIDTH].encode()
+    return (name.strip(), line[len(name) :]) if line.startswith(name) else _strict(line)
+
+
+def _widely_spaced(line: bytes) -> tuple[bytes, bytes]:
+    """As in PAML, a name may hold single blanks, and ends at two or at a tab."""
+    name, *rest = _WIDE_GAP.split(line.strip(), 1)
+    return name, b"".join(rest)
+
+
+class _Misfit(Exception):
+    """A reading failed. That which got furthest explains the file best."""
+
+    def __init__(self, rows_read: int, miss: int, error: DataError) -> None:
+        self.merit = (rows_read, -abs(miss))
+        self.error = error
+
+
+class _Reader:
+    def __init__(self, source: Source, lines: Lines, height: int, width: int) -> None:
+        self.source = source
+        self.lines = lines
+        self.height = height
+        self.width = width
+
+    def _add(self, rows: Rows, name: bytes, text: bytes, line: int) -> None:
+        place, shown = self.source.place(line), name.decode(errors="replace")
+        if (size := site_count(text)) != self.width:
+            error = wrong_width(shown[:50], size, self.width, place)
+            raise _Misfit(len(rows.names), size - self.width, error)
+        try:
+            rows.add(decode(name, place), text, line)
+        except DataError as error:
+            raise _Misfit(len(rows.names), 0, error) from None
+
+    def sequential(self, split: Splitter) -> Rows:
+        rows = Rows(self.source.name)
+        at = 0
+        while at < len(self.lines):
+            line, text = self.lines[at]
+            name, text = split(text)
+            parts, size = [text], site_count(text)
+            at += 1
+            while size < self.width and at < len(self.lines):
+                size += site_count(self.lines[at][1])
+                if size <= self.width or not parts[0].strip():
+                    parts.append(self.lines[at][1])
+                at += 1
+            self._add(rows, name, b"".join(parts), line)
+        if len(rows.names) != self.height:
+            error = wrong_height(len(rows.names), self.height, self.source.name)
+            raise _Misfit(len(rows.names), 0, error)
+        return rows
+
+    def interleaved(self, split: Splitter) -> Rows:
+        rows = Rows(self.source.name)
+        for row, (line, text) in enumerate(self.lines[: self.height]):
+            name, text = split(text)
+            later = [text for _, text in self.lines[row + self.height :: self.height]]
+            joined = text + b"".join(later)
+            if site_count(joined) > self.width and all(split(part)[0] == name for part in later):
+                joined = text + b"".join([split(part)[1] for part in later])  # names come round
+            self._add(rows, name, joined, line)
+        return rows
+
+
+def read(source: Source, builder: SequenceBuilder) -> None:
+    if not (header := _HEADER.match(source.head)):
+        message = "PHYLIP starts with a line that has the numbers of samples and of sites"
+        raise DataError(f"{message}; add it", source.place(1))
+    line = 1 + header[0].rstrip().count(b"\n")
+    height, width = dimensions(header[1].decode(), header[2].decode(), source.place(line))
+    flags = b"".join(header[3].upper().split())
+    if flags.strip(b"IS"):
+        message = (
+            f"the header's options '{flags.decode()}' are not read; remove them and their data"
+        )
+        raise DataError(message, source.place(line))
+    # Text pasted from a web page is padded with no-break spaces.
+    lines = list(numbered_lines(b"".join(source.chunks()).replace(b"\xc2\xa0", b" "), 1))[1:]
+    if len(lines) < height:
+        raise wrong_height(len(lines), height, source.place(line))
+    reader = _Reader(source, lines, height, width)
+    layouts = [reader.interleaved] if flags != b"S" or len(lines) == height else []
+    layouts += [reader.sequential] if flags != b"I" and len(lines) > height else []
+    readings: list[tuple[Rows, _Misfit | None]] = []
+    misfits: list[_Misfit] = []
+    for layout in layouts:
+        before = len(misfits)
+        # Where two ways to end a name both fit the header, they end it in the same place.
+        for split in (_relaxed, _strict, _widely_spaced, _strict_by_letters):
+            try:
+                readings.append((layout(split), misfits[before] if misfits[before:] else None))
+                break
+            except _Misfit as misfit:
+                misfits.append(misfit)
+    if not readings:
+        for number, text in lines[height:]:
+            if (again := _HEADER.fullmatch(text)) and again[1] == header[1]:
+                message = "a second data set starts here; give each a file of its own"
+                raise DataError(message, source.place(number))
+        raise max(misfits, key=lambda misfit: misfit.merit).error
+    rows = _choose([rows for rows, _ in readings], source.place(line))
+    relaxed_misfit = next(misfit for own, misfit in readings if own is rows)
+    if relaxed_misfit and _cut_by_chance(rows, lines):
+        raise relaxed_misfit.error
+    builder.add_rows(rows.names, rows.texts, rows.lines)
+
+
+def _choose(readings: list[Rows], place: str) -> Rows:
+    first, last = readings[0], readings[-1]
+    if first.names == last.names and first.texts == last.texts:
+        return first
+    # The wrong layout takes names for sites, which shows unless names are spelled like sites.
+    pure = [
+        rows
+        for rows in readings
+        for alphabet in _PURE_ALPHABETS
+        if not any(text.translate(None, alphabet) for text in rows.texts)
+    ]
+    if len(pure) == 1:
+        return pure[0]
+    raise DataError(
+        "the rows fit the header both as interleaved and as sequential; "
+        "end the header with ' I' or ' S' to say which",
+        place,
+    )
+
+
+def _cut_by_chance(rows: Rows, lines: Lines) -> bool:
+    """Whether names of 10 columns fit only because the header is wrong by as much as they are."""
+    texts = dict(lines)
+    firsts = [texts[line] for line in rows.lines]
+    if any(len(text[_NAME_WIDTH - 1 : _NAME_WIDTH + 1].strip()) < 2 for text in firsts):
+        return False
+    return all(map(_name_ends_in_sites, firsts)) or all(map(_sites_start_in_name, firsts))
+
+
+def _name_ends_in_sites(line: bytes) -> bool:
+    words = line[:_NAME_WIDTH].split()
+    alphabets = (_NUCLEOTIDES, b"0123456789?-")
+    return len(words) > 1 and not all(words[-1].translate(None, each) for each in alphabets)
+
+
+def _sites_start_in_name(line: bytes) -> bool:
+    """Where blanks group the sites, the first group is no shorter than the second."""
+    groups = line[_NAME_WIDTH:].split(None, 2)
+    return len(line[:_NAME_WIDTH].split()) == 1 < len(groups) and len(groups[0]) < len(groups[1])

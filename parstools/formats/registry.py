@@ -1,0 +1,13 @@
+"""The formats that are read, by the names that --from takes, each with its reader's module."""
+
+ALIGNMENTS = {
+    "fasta": "alignments.fasta",
+    "phylip": "alignments.phylip",
+    "nexus": "alignments.nexus",
+    "tnt": "alignments.tnt",
+    "clustal": "alignments.clustal",
+    "stockholm": "alignments.stockholm",
+    "table": "tables.characters",
+}
+TREES = {"newick": "trees.newick", "nexus": "trees.nexus", "phyloxml": "trees.phyloxml"}
+DISTANCES = {"matrix": "distances.matrix", "pairs": "distances.pairs"}

@@ -1,0 +1,1 @@
+"""Delimited text: traits, allele profiles, cluster tables and maps of names."""

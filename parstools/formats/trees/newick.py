@@ -1,0 +1,206 @@
+"""Newick: streams of trees, as programs write them and as people type them."""
+
+import re
+from collections.abc import Callable, Iterable, Iterator
+from itertools import chain
+from typing import NamedTuple
+
+import numpy as np
+
+from parstools.errors import DataError, RepeatedLeaf, counted
+from parstools.formats.quoting import quote, unquote
+from parstools.formats.source import Source, decode
+from parstools.kernels.text import newick as kernel
+from parstools.kernels.text import newick_writer
+from parstools.kernels.text.names import NameTable
+from parstools.kernels.text.numbers import from_text, to_text
+from parstools.model.names import packed
+from parstools.model.tree import NONE, Tree
+
+_WEIGHT = re.compile(rb"\[\s*&W[\s=]+([^\]/]*)(?:/([^\]]*))?\]", re.IGNORECASE)
+_PHYLIP_WEIGHT = re.compile(rb"\)\s*\[(\d\.\d+)\]\s*$")
+_LIMIT = re.compile(rb"\[&max=([^\]]*)\]")
+_NEEDS_QUOTES = re.compile(r"""[\s()\[\]{}':;,="\\\x00-\x1f]|^[#>\ufeff]""")
+_PATIENCE = 1 << 22
+_SAMPLED_BYTES = 2000  # of the first tree, for decimal commas
+_LONGEST_ENDING = 32  # where PHYLIP writes a weight
+_PROBLEMS = {
+    "unexpected": "unexpected text at {near}; is a ',' or ';' missing, or a name's quotes?",
+    "nameless": "a leaf has no name, before {near}; give it one",
+    "bad length": "the branch length at {near} is no number; quote a name that holds ':'",
+    "unclosed": "unclosed bracket: {open} still open at the tree's ';'",
+    "unopened": "no bracket is open at {near}; is a '(' missing?",
+}
+
+
+def read(source: Source, symbolic: bool = False) -> Iterator[Tree]:
+    """With `symbolic`, a branch length may be a word such as T1."""
+    return parse(source.pieces(b";"), source.name, symbolic)
+
+
+class Nodes(NamedTuple):
+    """The text on a tree's nodes, as the columns of a Tree."""
+
+    samples: np.ndarray
+    labels: np.ndarray | None
+    names: list[str]
+
+
+Translator = Callable[[Nodes, str], Nodes]  # is also given the tree's place
+
+
+def parse(
+    pieces: Iterable[bytes], name: str, symbolic: bool = False, translate: Translator | None = None
+) -> Iterator[Tree]:
+    """The trees in the text of the file `name`. They share one list of names."""
+    reader = _Reader(name, symbolic, translate)
+    unfinished_size = 0
+    for piece in chain(pieces, [b""]):
+        reader.text += piece
+        # Waiting keeps the text after an unclosed comment from being parsed over and over.
+        is_waiting = piece and _PATIENCE < len(reader.text) < 2 * unfinished_size
+        if reader.text and not is_waiting:
+            yield from reader.whole_trees()
+            unfinished_size = len(reader.text)
+    reader.check_end()
+
+
+class _Reader:
+    def __init__(self, name: str, symbolic: bool, translate: Translator | None) -> None:
+        self.name = name
+        self.symbolic = symbolic
+        self.translate = translate
+        self.words = NameTable(lambda spelling: unquote(decode(spelling, name)))
+        self.text = b""  # what is not yet parsed
+        self.count = 0  # of trees so far
+        self._line, self._line_offset = 1, 0
+        self._open_brackets = 0
+
+    def _place_at(self, offset: int) -> str:
+        """The file and line of a place in `text`. Places must be asked for in rising order."""
+        self._line += self.text.count(b"\n", self._line_offset, offset)
+        self._line_offset = offset
+        return f"{self.name}:{self._line}"
+
+    def whole_trees(self) -> Iterator[Tree]:
+        """Take them off the start of `text`."""
+        text = self.text
+        parser = kernel.Parser(text, self.symbolic)
+        reason = parser.run()
+        parent, lengths = np.asarray(parser.parent), np.asarray(parser.lengths)
+        name_ids = self.words.intern(text, parser.label_spans[: parser.node_count])
+        is_leaf = np.asarray(parser.is_leaf[: parser.node_count])
+        samples, labels = np.where(is_leaf, name_ids, NONE), np.where(is_leaf, NONE, name_ids)
+        has_labels = labels.max(initial=NONE) >= 0
+        node_start = 0
+        spans = np.asarray(parser.trees)[: parser.tree_count].tolist()
+        for node_stop, start, first_node, semicolon in spans:
+            own, node_start = slice(node_start, node_stop), node_stop
+            place = self._place_at(first_node)
+            self.count += 1
+            if self.count == 1:
+                _check_decimal_marks(text[first_node : semicolon + 1][:_SAMPLED_BYTES], place)
+            nodes = Nodes(samples[own], labels[own] if has_labels else None, self.words.names)
+            tree = self._tree(parent[own], lengths[own], nodes, place)
+            ending = text[max(semicolon - _LONGEST_ENDING, first_node) : semicolon]
+            if first_node - start > len("[]") or b"]" in ending:
+                _read_comments(tree, text[start:first_node], ending)
+            if self.symbolic:
+                words = enumerate(np.asarray(parser.length_spans)[own].tolist())
+                tree.length_names = {
+                    node: decode(text[start:stop], place) for node, (start, stop) in words if stop
+                }
+            yield tree
+        if reason != "more":
+            near = repr(text[parser.at : parser.at + 20].decode(errors="replace"))
+            problem = _PROBLEMS[reason].format(near=near, open=counted(parser.depth, "bracket"))
+            raise DataError(problem, self._place_at(parser.at))
+        self._place_at(parser.consumed)
+        self.text, self._line_offset = text[parser.consumed :], 0
+        self._open_brackets = parser.depth
+
+    def _tree(self, parent: np.ndarray, lengths: np.ndarray, nodes: Nodes, place: str) -> Tree:
+        if self.translate:
+            nodes = self.translate(nodes, place)
+        try:
+            return Tree(parent, lengths, nodes.samples, nodes.names, nodes.labels, place=place)
+        except RepeatedLeaf as error:
+            message = f"the leaf '{nodes.names[error.sample]}' is repeated in tree {self.count}"
+            raise DataError(f"{message}; give each leaf its own name", place) from None
+
+    def check_end(self) -> None:
+        if not _is_comment(self.text):
+            lack = "an unclosed bracket or quote" if self._open_brackets else "no ';'"
+            place = self._place_at(len(self.text.rstrip()))
+            raise DataError(f"the last tree ends with {lack}; it may be cut short", place)
+        if not self.count:
+            raise DataError("holds no tree", self.name)
+
+
+def _check_decimal_marks(text: bytes, place: str | None) -> None:
+    """(a:0,5,b:1,25) is valid, but its leaves 5 and 25 are the work of a locale."""
+    split = re.findall(rb":-?\d+,\d+(?:[eE]-?\d+)?(?=[,)])", text)
+    if len(split) > 1 and not re.search(rb":-?\d*\.|[(,]\d+:", text):
+        message = f"'{split[0].decode()}' looks like a length with a decimal comma; use points"
+        raise DataError(message, place)
+
+
+def _is_comment(text: bytes) -> bool:
+    """Whether there are only blanks and whole comments, which may nest."""
+    depth = 0
+    for found in re.finditer(rb"[\[\]]|[^\[\]\x01- ]+", text):
+        if not depth and found[0] != b"[":
+            return False
+        depth += (found[0] == b"[") - (found[0] == b"]")
+    return not depth
+
+
+def _read_comments(tree: Tree, before: bytes, ending: bytes) -> None:
+    def number(text: bytes, meaning: str) -> float:
+        value = from_text(text.strip())
+        if value is None or not 0 <= value < np.inf:
+            shown = text.decode(errors="replace")
+            raise DataError(f"the tree's {meaning} '{shown}' is no number from 0 up", tree.place)
+        return value
+
+    if found := _WEIGHT.search(before):
+        divisor = number(found[2] or b"1", "weight")
+        if not divisor:
+            raise DataError("the tree's weight divides by zero", tree.place)
+        tree.weight = number(found[1], "weight") / divisor
+    elif found := _PHYLIP_WEIGHT.search(ending):
+        tree.weight = number(found[1], "weight")
+    if found := _LIMIT.search(before):
+        tree.limit = number(found[1], "limit")
+
+
+def _spell(names: list[str]) -> tuple[bytes, np.ndarray]:
+    # Strict readers take a bare underscore for a space, while R keeps quotes as part of a name.
+    # So underscores are quoted only in a tree that needs quotes anyway.
+    if any(map(_NEEDS_QUOTES.search, names)):
+        names = [
+            quote(name, "'") if "_" in name or _NEEDS_QUOTES.search(name) else name
+            for name in names
+        ]
+    return packed(names)
+
+
+def write(trees: Iterable[Tree]) -> Iterator[bytes]:
+    """One line per tree. Trees that share their list of names have it quoted only once."""
+    names: list[str] | None = None
+    offsets = np.empty(0)
+    for tree in trees:
+        if tree.names is not names or len(offsets) <= len(tree.names):
+            names = tree.names
+            spellings, offsets = _spell(names)
+        comments = "" if tree.weight is None else f"[&W {to_text(tree.weight)}] "
+        comments += "" if tree.limit is None else f"[&max={to_text(tree.limit)}] "
+        body = newick_writer.write(
+            tree.parent, tree.lengths, tree.name_ids, tree.supports, spellings, offsets
+        )
+        yield comments.encode() + body
+
+
+def texts(trees: Iterable[Tree]) -> Iterator[str]:
+    """Each tree as text for a table's cell."""
+    return (line[:-1].decode() for line in write(trees))

@@ -1,0 +1,1 @@
+"""Counting differences, and building trees from the counts."""

@@ -1,0 +1,228 @@
+# targets: all
+"""Sift a stream of distances for the few that can lie in a minimum spanning tree."""
+
+import cython
+import numpy as np
+from cython.cimports.libc.math import INFINITY
+from cython.cimports.parstools.kernels.types import (
+    Bytes,
+    Index,
+    Int,
+    IntPtr,
+    Ints,
+    Long,
+    Number,
+    Real,
+    RealPtr,
+    Reals,
+)
+
+
+@cython.final
+@cython.cclass
+class Sieve:
+    """An edge is kept unless the edges before it join its ends by shorter steps.
+
+    The single-linkage hierarchy so far is held as in SLINK (Sibson 1973): a sample stands for
+    its cluster up to height[sample], where that joins the cluster of up[sample]. That is always
+    an earlier sample. reach[sample] bounds the height at which a sample joins one hub, so a pair
+    beyond both its reaches is dropped unexamined. The hub moves when too many pairs get past.
+
+    Up to `most_ties` edges a row are kept that equal the longest step. The ends of any more are
+    marked as `crowded`.
+    """
+
+    up: Ints
+    height: Reals
+    reach = cython.declare(Reals, visibility="readonly")
+    crowded = cython.declare(Bytes, visibility="readonly")
+    most_ties: Long
+    chain: Ints
+    renewed_at: Index
+    count = cython.declare(Index, visibility="readonly")
+    first: Ints
+    second: Ints
+    lengths: Reals
+
+    def __init__(self, samples: Index, most_ties: Long) -> None:
+        self.up = np.arange(samples, dtype=np.int32)
+        self.height = np.full(samples, np.inf)
+        self.reach = np.full(samples, np.inf)
+        self.reach[0] = -INFINITY
+        self.crowded = np.zeros(samples, np.uint8)
+        self.most_ties = most_ties
+        self.chain = np.empty(samples + 1, np.int32)
+        self.first = np.empty(0, np.int32)
+        self.second = np.empty(0, np.int32)
+        self.lengths = np.empty(0)
+
+    def reserve(self, more: Index) -> None:
+        if self.count + more > self.lengths.shape[0]:
+            kept = self.take()
+            self.count = len(kept[0])
+            room = 2 * (self.count + more)
+            grown = np.empty(room, np.int32), np.empty(room, np.int32), np.empty(room)
+            for old, new in zip(kept, grown):
+                new[: self.count] = old
+            self.first, self.second, self.lengths = grown
+
+    def take(self) -> tuple:
+        """The edges kept since the last call: first ends, second ends and lengths."""
+        count, self.count = self.count, 0
+        return (
+            np.array(self.first[:count]),
+            np.array(self.second[:count]),
+            np.array(self.lengths[:count]),
+        )
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(check=False)
+    @cython.inline
+    def joined_at(self, one: Index, other: Index) -> Real:
+        up: IntPtr = cython.address(self.up[0])
+        height: RealPtr = cython.address(self.height[0])
+        level: Real = -INFINITY
+        while one != other and level < INFINITY:
+            if height[one] > height[other]:
+                one, other = other, one
+            level = max(level, height[one])
+            one = up[one]
+        return level
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(check=False)
+    def link(self, one: Index, other: Index, level: Real) -> cython.void:
+        while level < INFINITY:
+            while self.height[one] <= level:
+                one = self.up[one]
+            while self.height[other] <= level:
+                other = self.up[other]
+            if one == other:
+                return
+            if one < other:
+                one, other = other, one
+            above: Index = self.up[one]
+            self.up[one] = other
+            self.height[one], level = level, self.height[one]
+            one = above
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(check=False)
+    @cython.inline
+    def offer(self, one: Index, other: Index, length: Real, ties: Long) -> Long:
+        """Consider an edge, after `ties` ties in its row. Returns the new number of ties."""
+        level: Real = self.joined_at(one, other)
+        if length > level:
+            return ties
+        if length < level:
+            self.link(one, other, length)
+        elif ties >= self.most_ties:
+            self.crowded[one] = self.crowded[other] = True
+            return ties
+        self.first[self.count] = one
+        self.second[self.count] = other
+        self.lengths[self.count] = length
+        self.count += 1
+        return ties + (length == level)
+
+    def add_edges(self, first: Ints, second: Ints, lengths: Reals) -> None:
+        self.reserve(first.shape[0])
+        with cython.nogil:
+            for edge in range(first.shape[0]):
+                self.offer(first[edge], second[edge], lengths[edge], 0)
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(check=False)
+    def move_hub(self, hub: Index, samples: Index) -> cython.void:
+        """Make the reaches of the first samples the exact heights at which they join `hub`."""
+        up: IntPtr = cython.address(self.up[0])
+        height: RealPtr = cython.address(self.height[0])
+        reach: RealPtr = cython.address(self.reach[0])
+        level: Real = -INFINITY
+        chain: IntPtr = cython.address(self.chain[0])
+        links: Index = 1
+        chain[0] = samples
+        while level < INFINITY:
+            chain[links] = hub
+            links += 1
+            reach[hub] = level
+            level = max(level, height[hub])
+            hub = up[hub]
+        start: Index = 0
+        while links:  # the chain's own samples are done, and the others follow from `up`
+            links -= 1
+            for sample in range(start, chain[links]):
+                reach[sample] = max(height[sample], reach[up[sample]])
+            start = chain[links] + 1
+        self.renewed_at = samples
+
+
+def add_rows(
+    sieve: Sieve, rows: Number[:, ::1], start: Index, undefined: Number, exact_to: Real
+) -> int:
+    """Offer each sample's distances to those before it; the first row is of sample `start`.
+
+    Distances above `exact_to` are only lower bounds. Returns the number of rows done, which
+    falls short at a row that needs more than that.
+    """
+    sieve.reserve(rows.shape[0] * (rows.shape[1] + 1))
+    reach: RealPtr = cython.address(sieve.reach[0])
+    done: Index = 0
+    with cython.nogil:
+        while done < rows.shape[0]:
+            sample: Index = start + done
+            row: cython.pointer[Number] = cython.address(rows[done, 0])
+            nearest: Index = find_least(row, sample)
+            if row[nearest] > exact_to:
+                break
+            done += 1
+            if row[nearest] == undefined:
+                continue
+            sieve.offer(nearest, sample, row[nearest], 0)
+            if 16 * sample > 17 * sieve.renewed_at:  # the samples have grown by a sixteenth
+                sieve.move_hub(nearest, sample)
+            patience: Index = 32 + sample // 128  # pairs that may get past before the hub moves
+            own: Real = max(row[nearest], reach[nearest])
+            ties: Long = 0
+            for first in range(0, sample, 32):
+                if first + 32 <= sample:  # one vector test rules out most stretches
+                    near: Long = 0
+                    for lane in range(32):
+                        near |= row[first + lane] <= max(own, reach[first + lane])
+                    if not near:
+                        continue
+                for other in range(first, min(first + 32, sample)):
+                    if row[other] <= max(own, reach[other]) and row[other] != undefined:
+                        if other != nearest:
+                            ties = sieve.offer(other, sample, row[other], ties)
+                        own = min(own, max(row[other], reach[other]))
+                        patience -= 1
+                        if patience == 0:
+                            sieve.move_hub(nearest, sample)
+                            own = row[nearest]
+            reach[sample] = own
+    return done
+
+
+@cython.cfunc
+@cython.nogil
+@cython.exceptval(check=False)
+@cython.inline
+def find_least(row: cython.pointer[Number], size: Index) -> Index:
+    best: Index = 0
+    for first in range(0, size, 32):
+        least: Number = row[best]
+        if first + 32 <= size:
+            lower: Int = 0
+            for lane in range(32):
+                lower |= row[first + lane] < least
+            if not lower:
+                continue
+        for other in range(first, min(first + 32, size)):
+            if row[other] < row[best]:
+                best = other
+    return best

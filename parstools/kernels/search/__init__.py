@@ -1,0 +1,1 @@
+"""Rearranging a tree under a criterion."""

@@ -1,0 +1,338 @@
+"""Random addition, and branch swapping: NNI, SPR and TBR, downhill or at a temperature.
+
+This is the Climber of methods/search/protocol.py, which describes each public method, for any
+Criterion.
+"""
+
+from __future__ import annotations
+
+import cython
+import numpy as np
+from cython.cimports.libc.math import log
+from cython.cimports.parstools.kernels.search.criterion import Criterion
+from cython.cimports.parstools.kernels.search.links import Move
+from cython.cimports.parstools.kernels.search.randomness import Random
+from cython.cimports.parstools.kernels.search.veto import Veto
+from cython.cimports.parstools.kernels.search.views import ScoredTree
+from cython.cimports.parstools.kernels.search.walks import Walker
+from cython.cimports.parstools.kernels.types import (
+    NO_BOUND,
+    Bytes,
+    Index,
+    Ints,
+    Long,
+    Longs,
+    Real,
+    Word,
+    WordPtr,
+)
+
+from parstools.kernels.search import fusing
+from parstools.kernels.search.sectors import Sector
+
+# The cheapest candidate after subtracting Gumbel noise is a draw from Boltzmann's distribution.
+# These are 256 even quantiles of that noise, so that a random byte picks one.
+GUMBEL = cython.declare(cython.float[256])
+for _quantile in bytes(range(256)):
+    GUMBEL[_quantile] = -log(-log((_quantile + 0.5) / 256))
+# The noise hardly passes this, so a candidate more temperatures behind the best is not priced.
+MOST_NOISE = cython.declare(Real, 6)
+# Knuth's multiplier for MMIX. The top byte of so cheap a generator is noise enough.
+NOISE_MULTIPLIER = cython.declare(Word, 6364136223846793005)
+# On a plateau TBR's pairs run to millions. At a temperature, the nearest stops are as good as any.
+MOST_WARM_STOPS = cython.declare(Index, 24)
+
+
+@cython.final
+@cython.cclass
+class Climber:
+    """`moves` is "nni", "spr" or "tbr". Work stops early once halt[0] is set."""
+
+    moves = cython.declare(str, visibility="readonly")
+    tree: ScoredTree
+    walker: Walker
+    random: Random
+    halt: Longs
+    moves_both_ends: cython.bint
+    shuffled: Ints
+    # The best reconnection so far of the branch that is cut:
+    best_near: Index
+    best_far: Index
+    best_cost: Long
+    best_score: Real  # the change in length, less the noise
+    # What has been done, for `work`:
+    pairs_priced: Long
+    moves_made: Long
+    work_in_sectors: Long
+    # If this is a climber on a sector:
+    part_of: object
+    first_length: Long
+
+    def __init__(
+        self,
+        criterion: Criterion,
+        seed: Word,
+        halt: Longs,
+        moves: str = "tbr",
+        veto: Veto | None = None,
+    ) -> None:
+        self.moves = moves
+        self.moves_both_ends = moves == "tbr"
+        self.tree = ScoredTree(criterion, veto)
+        self.walker = Walker(self.tree, 1 if moves == "nni" else self.tree.links.slots)
+        self.halt = halt
+        self.shuffled = np.empty(self.tree.links.slots, np.int32)
+        self.restart(seed)
+
+    def restart(self, seed: Word) -> None:
+        self.random = Random(seed)
+        self.walker.crossings = self.pairs_priced = self.moves_made = self.work_in_sectors = 0
+
+    @property
+    def leaves(self) -> int:
+        return self.tree.links.leaves
+
+    @property
+    def length(self) -> int:
+        return self.tree.length
+
+    @property
+    def candidates(self) -> int:
+        """The reconnections that have been priced."""
+        return 2 * self.walker.crossings + self.pairs_priced
+
+    @property
+    def work(self) -> int:
+        """The factors are rough times in nanoseconds, for views of this many words."""
+        width: Index = self.tree.width
+        walking = self.walker.crossings * (12 + width // 4)
+        moving = self.moves_made * (200 + 3 * width)
+        return walking + moving + 3 * self.pairs_priced + self.work_in_sectors
+
+    def draw(self) -> int:
+        return self.random.word()
+
+    def links(self) -> np.ndarray:
+        return self.tree.links.array.copy()
+
+    def load(self, links: Ints) -> None:
+        if links.shape[0] != self.tree.links.slots:
+            raise ValueError("these are the links of a tree of another size")
+        with cython.nogil:
+            self.tree.links.load(links)
+            self.tree.refresh()
+
+    def perturb(self, halvings: Index) -> None:
+        self.tree.criterion.write_leaves(self.tree.views, halvings, self.random)
+        with cython.nogil:
+            self.tree.refresh()
+
+    def shape(self, collapse: cython.bint) -> int:
+        return self.tree.shape(collapse)
+
+    def changeable(self, slots: Ints) -> np.ndarray:
+        result: Bytes = np.empty(slots.shape[0], np.uint8)
+        for place in range(slots.shape[0]):
+            result[place] = self.tree.can_change(slots[place])
+        return np.asarray(result).view(bool)
+
+    def fuse(self, donor: Ints) -> int:
+        return fusing.fuse(self.tree, donor)
+
+    def sector(self, size: Index, visited: Bytes) -> Climber:
+        sector = Sector(self.tree, size, visited, self.random)
+        inner: Climber = Climber(sector.criterion, self.random.word(), self.halt)
+        inner.load(sector.links)
+        inner.part_of, inner.first_length = sector, inner.tree.length
+        return inner
+
+    def implant(self, inner: Climber) -> None:
+        inner.part_of.implant(inner.tree.links.array, inner.tree.length - inner.first_length)
+        self.work_in_sectors += inner.work
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(check=False)
+    @cython.inline
+    def prefer(self, near: Index, far: Index, cost: Long, score: Real) -> cython.void:
+        if self.tree.veto is None or self.tree.allows(self.walker.move(near, far)):
+            self.best_near, self.best_far, self.best_cost, self.best_score = near, far, cost, score
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(check=False)
+    @cython.inline
+    def try_moving_one_end(self, old_cost: Long, temperature: Real) -> cython.void:
+        """SPR. The walks have priced these already."""
+        far_home: Index = self.walker.far_start
+        noise: Word = self.random.word()
+        for stop in range(1, self.walker.count):
+            noise = noise * NOISE_MULTIPLIER + 1
+            cost: Long = self.walker.stops[stop].cost
+            score: Real = cost - old_cost - temperature * GUMBEL[noise >> 56]
+            if score >= self.best_score or stop == far_home:
+                continue
+            if stop < far_home:
+                self.prefer(stop, far_home, cost, score)
+            else:
+                self.prefer(0, stop, cost, score)
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(check=False)
+    @cython.inline
+    def try_moving_both_ends(self, old_cost: Long, temperature: Real) -> cython.void:
+        """TBR: each near stop against each far one."""
+        far_home: Index = self.walker.far_start
+        near_stop: Index = far_home
+        far_stop: Index = self.walker.count
+        leeway: Long = -1  # without a temperature, only a gain will do
+        if temperature:
+            near_stop = min(near_stop, MOST_WARM_STOPS)
+            far_stop = min(far_stop, far_home + MOST_WARM_STOPS)
+            leeway = cython.cast(Long, MOST_NOISE * temperature)
+        for near in range(1, near_stop):
+            self.pairs_priced += far_stop - far_home - 1
+            far: Index = far_home
+            while True:
+                far = self.walker.next_target(near, far + 1, far_stop, self.best_cost + leeway)
+                if far == far_stop:
+                    break
+                pruned: WordPtr = self.walker.rooted_at(near)
+                cost: Long = self.tree.criterion.price(pruned, self.walker.rooted_at(far), NO_BOUND)
+                score: Real = cost - old_cost - temperature * GUMBEL[self.random.word() % 256]
+                if score < self.best_score:
+                    self.prefer(near, far, cost, score)
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(check=False)
+    def swap(self, slot: Index, slack: Long, temperature: Real) -> cython.bint:
+        """Cut a slot's branch, and reconnect at the best place, or at a temperature at a good one.
+        Tells whether that is a new place."""
+        old_cost: Long = self.tree.cost_of(slot)
+        if old_cost == 0 and temperature == 0:
+            return False
+        self.walker.survey(slot, old_cost, slack)
+        self.best_near, self.best_far, self.best_cost = 0, self.walker.far_start, old_cost
+        self.best_score = -temperature * GUMBEL[self.random.word() % 256]
+        self.try_moving_one_end(old_cost, temperature)
+        if self.moves_both_ends:
+            self.try_moving_both_ends(old_cost, temperature)
+        if self.best_near == 0 and self.best_far == self.walker.far_start:
+            return False
+        self.tree.links.make(self.walker.move(self.best_near, self.best_far))
+        self.tree.settle(self.best_cost - old_cost)
+        self.moves_made += 1
+        return True
+
+    def drift(self, slack: Long, sweeps: Index, hottest: Real, coolest: Real) -> int:
+        uphill: Index = 0
+        with cython.nogil:
+            for sweep in range(sweeps):
+                temperature: Real = hottest + (coolest - hottest) * sweep / max(sweeps - 1, 1)
+                for slot in range(self.tree.links.slots):
+                    if slot < self.tree.links.back[slot] and not self.halt[0]:
+                        before: Long = self.tree.length
+                        self.swap(slot, slack, temperature)
+                        uphill += self.tree.length > before
+        return uphill
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(check=False)
+    def shuffle_branches(self, everywhere: cython.bint) -> Index:
+        """List a slot for each branch, or for each that was touched. Returns their number."""
+        count: Index = 0
+        for slot in range(self.tree.links.slots):
+            other_end: Index = self.tree.links.back[slot]
+            if slot < other_end and (
+                everywhere or self.tree.touched[slot] or self.tree.touched[other_end]
+            ):
+                self.shuffled[count] = slot
+                count += 1
+        self.random.shuffle(cython.address(self.shuffled[0]), count)
+        return count
+
+    def climb(self, slack: Long, everywhere: cython.bint = False) -> None:
+        improved: cython.bint = True
+        with cython.nogil:
+            while improved:
+                improved = False
+                for place in range(self.shuffle_branches(everywhere)):
+                    slot: Index = self.shuffled[place]
+                    self.tree.touched[slot] = self.tree.touched[self.tree.links.back[slot]] = False
+                    improved |= not self.halt[0] and self.swap(slot, slack, 0)
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(check=False)
+    def add_leaf(self, leaf: Index, node: Index, start: Index) -> cython.void:
+        """Where it costs least. The nth tie is taken with chance 1/n, so all are equally likely."""
+        # Once halted, any near place will do; but under a veto, only a far one may be allowed.
+        is_hasty: cython.bint = self.halt[0] and self.tree.veto is None
+        self.walker.survey_for_leaf(leaf, start, 0 if is_hasty else NO_BOUND)
+        best: Index = 0
+        least: Long = NO_BOUND
+        if self.tree.allows_leaf(leaf, node, start):
+            least = self.walker.stops[0].cost
+        ties: Index = 1
+        for stop in range(1, self.walker.count):
+            cost: Long = self.walker.stops[stop].cost
+            if cost <= least and self.tree.allows_leaf(leaf, node, self.walker.stops[stop].slot):
+                ties = 1 if cost < least else ties + 1
+                if self.random.below(ties) == 0:
+                    best, least = stop, cost
+        self.tree.links.add_leaf(leaf, node, self.walker.stops[best].slot)
+        self.tree.settle(self.walker.stops[best].cost)
+
+    def grow(self) -> None:
+        leaves: Index = self.tree.links.leaves
+        with cython.nogil:
+            for leaf in range(leaves):
+                self.shuffled[leaf] = leaf
+            self.random.shuffle(cython.address(self.shuffled[0]), leaves)
+            self.tree.links.begin(self.shuffled[0], self.shuffled[1])
+            self.tree.refresh()
+            for placed in range(2, leaves):
+                start: Index = self.shuffled[self.random.below(placed)]
+                self.add_leaf(self.shuffled[placed], placed - 2, start)
+
+    def neighbours(
+        self, slack: Long, collapse: cython.bint, seen: set, room: Index, patience: Long
+    ) -> list:
+        found: list = []
+        home: Ints = self.links()
+        for slot in range(self.tree.links.slots):
+            if slot > self.tree.links.back[slot] or self.halt[0]:
+                continue
+            cost: Long = self.tree.cost_of(slot)
+            self.walker.survey(slot, cost, slack)
+            far_home: Index = self.walker.far_start
+            for near in range(far_home):
+                far: Index = far_home + (near == 0)  # both ends at home is no move
+                far_stop = self.walker.count if self.moves_both_ends or near == 0 else far_home + 1
+                while (far := self.walker.next_target(near, far, far_stop, cost)) < far_stop:
+                    self.visit(self.walker.move(near, far), home, collapse, seen, found)
+                    patience -= 1
+                    if len(found) >= room or patience < 0:
+                        return found
+                    far += 1
+        return found
+
+    @cython.cfunc
+    def visit(
+        self, move: Move, home: Ints, collapse: cython.bint, seen: set, found: list
+    ) -> cython.void:
+        """Make a move, keep its tree if the shape is new, and go back `home`."""
+        self.tree.links.make(move)
+        if not self.tree.settle_if_allowed(0):
+            return
+        shape = self.tree.shape(collapse)
+        if shape not in seen:
+            seen.add(shape)
+            found.append(self.links())
+        for slot in range(self.tree.links.slots):
+            if self.tree.links.back[slot] != home[slot]:
+                self.tree.links.link(slot, home[slot])
+        self.tree.settle(0)

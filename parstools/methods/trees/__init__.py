@@ -1,0 +1,1 @@
+"""Trees as wholes: building by distances, rooting, splits, consensus and comparison."""
