@@ -7,7 +7,7 @@ SHELL := bash
 .SHELLFLAGS := -e -o pipefail -c
 .DELETE_ON_ERROR:
 export PATH := $(abspath $(VENV))/bin:$(PATH)
-KERNELS := $(wildcard parstools/kernels/*.py parstools/kernels/*.pxd)
+KERNELS := $(shell find parstools/kernels -name '*.py' -o -name '*.pxd')
 
 install: $(VENV)/installed
 
@@ -29,17 +29,28 @@ demo: install
 test: install $(VENV)/installed-test
 	pytest --quiet --numprocesses auto
 
-# The parsers and kernels again, in a copy built with bounds checks and AddressSanitizer.
+# Build a copy of the project in build/$@, with the variables $(1), and test its kernels with the
+# variables $(2): all of them on the best CPU target, then those with vector code on the others.
+define test-copy
+	mkdir -p build/$@
+	tar --exclude='*.so' -c parstools tests setup.* pyproject.toml README.md LICENSE | tar -xC build/$@
+	cd build/$@ && $(1) python setup.py --quiet build_ext --inplace > build.log
+	cd build/$@ && export PYTHONPATH=$$PWD && $(2) $(STRICT_PYTEST) $(KERNEL_TESTS) && \
+	  for target in baseline avx2; do PARSTOOLS_CPU=$$target $(2) $(STRICT_PYTEST) $(VECTOR_TESTS); done
+endef
+STRICT_PYTEST := pytest --quiet --numprocesses auto -W error::pytest.PytestUnraisableExceptionWarning
+KERNEL_TESTS := tests/test_fuzz.py tests/test_models.py tests/formats tests/methods \
+  --ignore tests/formats/test_pictures.py
+VECTOR_TESTS := tests/formats/test_matrix.py tests/formats/test_sequence_formats.py \
+  $(addprefix tests/methods/test_,distances.py spanning.py parsimony.py search.py nj.py mrp.py)
+SANITIZER = LD_PRELOAD=$$($(CC) -print-file-name=libasan.so) PYTHONMALLOC=malloc \
+  ASAN_OPTIONS=detect_leaks=0
+
 test-checked: install $(VENV)/installed-test $(VENV)/installed-checked
-	mkdir -p build/checked
-	tar --exclude='*.so' -c parstools tests setup.* pyproject.toml README.md LICENSE \
-	  | tar -xC build/checked
-	cd build/checked && PARSTOOLS_CHECKED=1 python setup.py --quiet build_ext --inplace > build.log
-	cd build/checked && LD_PRELOAD=$$($(CC) -print-file-name=libasan.so) PYTHONMALLOC=malloc \
-	  ASAN_OPTIONS=detect_leaks=0 PYTHONPATH=$$PWD pytest --quiet --numprocesses auto \
-	  -W error::pytest.PytestUnraisableExceptionWarning $(CHECKED_TESTS)
-CHECKED_TESTS := tests/test_fuzz.py tests/formats/test_newick.py tests/formats/test_matrix.py \
-  $(addprefix tests/methods/test_,distances.py spanning.py parsimony.py search.py nj.py)
+	$(call test-copy,PARSTOOLS_CHECKED=1,$(SANITIZER))
+
+test-clang: install $(VENV)/installed-test $(VENV)/installed-checked
+	$(call test-copy,CC=clang CFLAGS='-U__BIGGEST_ALIGNMENT__ -D__BIGGEST_ALIGNMENT__=8',)
 
 lint: install $(VENV)/installed-lint
 	ruff check .
@@ -59,4 +70,4 @@ paper: install
 clean:
 	rm -rf build $(VENV) *.egg-info parstools/kernels/{baseline,avx2,avx512}
 
-.PHONY: install demo test test-checked lint bench paper clean
+.PHONY: install demo test test-checked test-clang lint bench paper clean

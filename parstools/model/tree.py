@@ -122,7 +122,7 @@ class Tree:
     @cached_property
     def leaves(self) -> np.ndarray:
         """The leaves' nodes, in index order."""
-        return np.flatnonzero(self.is_leaf)
+        return self.is_leaf.nonzero()[0]
 
     @property
     def leaf_names(self) -> list[str]:

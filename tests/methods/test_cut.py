@@ -170,8 +170,11 @@ def test_a_limit_hides_longer_paths():
         None,
         None,
     ]
-    for refused in Cut("threshold", 5.5), Cut("clusters", 1):
-        with pytest.raises(BeyondLimit):
+    for refused, error in [
+        (Cut("threshold", 5.5), BeyondLimit),
+        (Cut("clusters", 1), UnlinkedGroups),
+    ]:
+        with pytest.raises(error):
             cutter.partition(refused)
 
 

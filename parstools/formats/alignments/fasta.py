@@ -1,4 +1,7 @@
-"""FASTA alignments. A name is the first word after '>' and any blanks."""
+"""FASTA alignments. A name is the first word after '>' and any blanks.
+
+Lines that start with ';' or '#' are comments.
+"""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -16,7 +19,8 @@ _BOM = b"\xef\xbb\xbf"
 def read(source: Source, builder: SequenceBuilder) -> None:
     line = 1
     for piece in source.pieces(b"\n>"):
-        if _BOM[:1] in piece:  # files joined by cat keep their byte order marks
+        # Files joined by cat keep their byte order marks. One byte is found much faster than three.
+        if _BOM[:1] in piece:
             piece = piece.replace(_BOM + b">", b">")
         cells, line_count, records = kernel.split(piece)
         starts = np.append(records["first_symbol"], len(cells))

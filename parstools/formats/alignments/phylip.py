@@ -79,6 +79,8 @@ class _Reader:
             at += 1
             while size < self.width and at < len(self.lines):
                 size += site_count(self.lines[at][1])
+                # A line that overshoots means that the row has failed. It is most likely the next
+                # row, so it is left out of the size that is reported, unless the name stood alone.
                 if size <= self.width or not parts[0].strip():
                     parts.append(self.lines[at][1])
                 at += 1
@@ -117,16 +119,18 @@ def read(source: Source, builder: SequenceBuilder) -> None:
     if len(lines) < height:
         raise wrong_height(len(lines), height, source.place(line))
     reader = _Reader(source, lines, height, width)
+    # The header may end with I for interleaved, or S for sequential. With a line a row they agree.
     layouts = [reader.interleaved] if flags != b"S" or len(lines) == height else []
     layouts += [reader.sequential] if flags != b"I" and len(lines) > height else []
-    readings: list[tuple[Rows, _Misfit | None]] = []
+    readings: list[tuple[Rows, _Misfit | None]] = []  # each with why relaxed names failed, if so
     misfits: list[_Misfit] = []
     for layout in layouts:
         before = len(misfits)
         # Where two ways to end a name both fit the header, they end it in the same place.
         for split in (_relaxed, _strict, _widely_spaced, _strict_by_letters):
             try:
-                readings.append((layout(split), misfits[before] if misfits[before:] else None))
+                relaxed_misfit = None if split is _relaxed else misfits[before]
+                readings.append((layout(split), relaxed_misfit))
                 break
             except _Misfit as misfit:
                 misfits.append(misfit)
@@ -164,7 +168,12 @@ def _choose(readings: list[Rows], place: str) -> Rows:
 
 
 def _cut_by_chance(rows: Rows, lines: Lines) -> bool:
-    """Whether names of 10 columns fit only because the header is wrong by as much as they are."""
+    """Whether strict names of 10 columns fit only by chance, the header's size being wrong.
+
+    Under a header that says 4, "abcdefg ACGTAC" fits as "abcdefg AC" with GTAC. Under one that
+    says 9, "longer_name ACGT ACGT" fits as "longer_nam" with eACGTACGT. It can be so only where
+    column 10 falls within a word on every row.
+    """
     texts = dict(lines)
     firsts = [texts[line] for line in rows.lines]
     if any(len(text[_NAME_WIDTH - 1 : _NAME_WIDTH + 1].strip()) < 2 for text in firsts):
@@ -175,10 +184,11 @@ def _cut_by_chance(rows: Rows, lines: Lines) -> bool:
 def _name_ends_in_sites(line: bytes) -> bool:
     words = line[:_NAME_WIDTH].split()
     alphabets = (_NUCLEOTIDES, b"0123456789?-")
-    return len(words) > 1 and not all(words[-1].translate(None, each) for each in alphabets)
+    return len(words) > 1 and any(set(words[-1]) <= set(each) for each in alphabets)
 
 
 def _sites_start_in_name(line: bytes) -> bool:
     """Where blanks group the sites, the first group is no shorter than the second."""
     groups = line[_NAME_WIDTH:].split(None, 2)
-    return len(line[:_NAME_WIDTH].split()) == 1 < len(groups) and len(groups[0]) < len(groups[1])
+    is_one_word = len(line[:_NAME_WIDTH].split()) == 1
+    return is_one_word and len(groups) > 1 and len(groups[0]) < len(groups[1])

@@ -93,7 +93,11 @@ class SequenceBuilder:
         self.gap_is_state = (gap_is_state and self.policy.gaps != "state") or None
 
     def _end_file(self) -> None:
-        """Names are distinct within each file; two files may share some, and must agree."""
+        """Names are distinct within each file; two files may share some, and must agree.
+
+        For most declarations None means "not said", and agrees with anything. For assumptions it
+        means the default. Of two lists of states, one may go on where the other ends.
+        """
         file = self._files[-1]
         if file.first == len(self.names):
             raise DataError("holds no sequence", file.name)
@@ -104,7 +108,7 @@ class SequenceBuilder:
             if key not in _ASSUMED and (own is None or agreed is None):
                 self._agreed[key] = agreed if own is None else own
             elif key == "declared_states" and (own.startswith(agreed) or agreed.startswith(own)):
-                self._agreed[key] = max(own, agreed)
+                self._agreed[key] = max(own, agreed, key=len)
             elif own is not agreed and not np.array_equal(own, agreed):
                 problem = f"this file and {self._files[0].name} have different {what}"
                 if key in _ASSUMED:
@@ -117,7 +121,7 @@ class SequenceBuilder:
 
     def add_rows(self, names: Sequence[str], rows: Sequence[bytes], lines: Sequence[int]) -> None:
         """Add whole rows, which may hold blanks and sets."""
-        step = max(_BATCH_CELLS // (len(rows[0]) + 1), 3)
+        step = max(_BATCH_CELLS // (len(rows[0]) + 1), 3)  # three rows show which is the odd one
         for start in range(0, len(rows), step):
             batch = [row.translate(None, _BLANKS) for row in rows[start : start + step]]
             cells = np.frombuffer(bytearray().join(batch), np.uint8)
@@ -188,7 +192,7 @@ class SequenceBuilder:
         row = row.translate(None, _BLANKS)
         if not row.translate(None, _PLAIN):
             return row
-        row = row.replace(b"\xc2\xa0", b"").removesuffix(b"\x1a")
+        row = row.replace(b"\xc2\xa0", b"").removesuffix(b"\x1a")  # DOS's end of file
         stray = _NOT_PRINTABLE.search(row)
         before = _SET.sub(coded, row[: stray.start()] if stray else row)
         if unclosed := None if stray else re.search(rb"[{\[(]", before):
@@ -210,6 +214,7 @@ class SequenceBuilder:
             return
         odd = first + int(np.argmax(sizes != expected))
         odd_size, usual, usual_size = sizes[odd - first], 0, expected
+        # If the first row disagrees with most that follow, it is the odd one.
         if odd == 1 and first == 0 and Counter(sizes.tolist()).most_common(1)[0][0] == odd_size:
             odd, odd_size, usual, usual_size = 0, expected, 1, odd_size
         raise DataError(
@@ -227,6 +232,7 @@ class SequenceBuilder:
                 self._encoding.append(self.workers.start(kernel.encode, block, self._reference))
             else:  # a small input starts no thread
                 self._encoded.append(kernel.encode(block, self._reference))
+        # The other threads are kept two blocks ahead each.
         while len(self._encoding) > 2 * self.workers.threads - 2:
             self._encoded.append(self._encoding.popleft()())
         self._held = []
@@ -240,7 +246,7 @@ class SequenceBuilder:
         self._encoded = []
         alignment = Alignment(
             self.names,
-            Alphabet("discrete", [()] * 256, []),
+            Alphabet("discrete", [()] * 256, []),  # until the symbols have been counted
             reference,
             offsets_of(counts),
             runs,

@@ -21,7 +21,7 @@ _WEIGHT = re.compile(rb"\[\s*&W[\s=]+([^\]/]*)(?:/([^\]]*))?\]", re.IGNORECASE)
 _PHYLIP_WEIGHT = re.compile(rb"\)\s*\[(\d\.\d+)\]\s*$")
 _LIMIT = re.compile(rb"\[&max=([^\]]*)\]")
 _NEEDS_QUOTES = re.compile(r"""[\s()\[\]{}':;,="\\\x00-\x1f]|^[#>\ufeff]""")
-_PATIENCE = 1 << 22
+_MOST_REPARSED_BYTES = 1 << 22
 _SAMPLED_BYTES = 2000  # of the first tree, for decimal commas
 _LONGEST_ENDING = 32  # where PHYLIP writes a weight
 _PROBLEMS = {
@@ -57,8 +57,8 @@ def parse(
     unfinished_size = 0
     for piece in chain(pieces, [b""]):
         reader.text += piece
-        # Waiting keeps the text after an unclosed comment from being parsed over and over.
-        is_waiting = piece and _PATIENCE < len(reader.text) < 2 * unfinished_size
+        # After an unclosed comment, a long text is parsed again only once it has doubled.
+        is_waiting = piece and _MOST_REPARSED_BYTES < len(reader.text) < 2 * unfinished_size
         if reader.text and not is_waiting:
             yield from reader.whole_trees()
             unfinished_size = len(reader.text)
@@ -93,7 +93,7 @@ class _Reader:
         samples, labels = np.where(is_leaf, name_ids, NONE), np.where(is_leaf, NONE, name_ids)
         has_labels = labels.max(initial=NONE) >= 0
         node_start = 0
-        spans = np.asarray(parser.trees)[: parser.tree_count].tolist()
+        spans = parser.trees.base[: parser.tree_count].tolist()
         for node_stop, start, first_node, semicolon in spans:
             own, node_start = slice(node_start, node_stop), node_stop
             place = self._place_at(first_node)
@@ -103,10 +103,11 @@ class _Reader:
             nodes = Nodes(samples[own], labels[own] if has_labels else None, self.words.names)
             tree = self._tree(parent[own], lengths[own], nodes, place)
             ending = text[max(semicolon - _LONGEST_ENDING, first_node) : semicolon]
-            if first_node - start > len("[]") or b"]" in ending:
+            may_have_comment = first_node - start > len("[]") or b"]" in ending
+            if may_have_comment:
                 _read_comments(tree, text[start:first_node], ending)
             if self.symbolic:
-                words = enumerate(np.asarray(parser.length_spans)[own].tolist())
+                words = enumerate(parser.length_spans.base[own].tolist())
                 tree.length_names = {
                     node: decode(text[start:stop], place) for node, (start, stop) in words if stop
                 }
@@ -140,7 +141,8 @@ class _Reader:
 def _check_decimal_marks(text: bytes, place: str | None) -> None:
     """(a:0,5,b:1,25) is valid, but its leaves 5 and 25 are the work of a locale."""
     split = re.findall(rb":-?\d+,\d+(?:[eE]-?\d+)?(?=[,)])", text)
-    if len(split) > 1 and not re.search(rb":-?\d*\.|[(,]\d+:", text):
+    has_point_or_numbered_leaf = re.search(rb":-?\d*\.|[(,]\d+:", text)
+    if len(split) > 1 and not has_point_or_numbered_leaf:
         message = f"'{split[0].decode()}' looks like a length with a decimal comma; use points"
         raise DataError(message, place)
 
@@ -176,7 +178,7 @@ def _read_comments(tree: Tree, before: bytes, ending: bytes) -> None:
 
 def _spell(names: list[str]) -> tuple[bytes, np.ndarray]:
     # Strict readers take a bare underscore for a space, while R keeps quotes as part of a name.
-    # So underscores are quoted only in a tree that needs quotes anyway.
+    # So underscores are quoted only if some name in the list needs quotes anyway.
     if any(map(_NEEDS_QUOTES.search, names)):
         names = [
             quote(name, "'") if "_" in name or _NEEDS_QUOTES.search(name) else name
@@ -188,10 +190,10 @@ def _spell(names: list[str]) -> tuple[bytes, np.ndarray]:
 def write(trees: Iterable[Tree]) -> Iterator[bytes]:
     """One line per tree. Trees that share their list of names have it quoted only once."""
     names: list[str] | None = None
-    offsets = np.empty(0)
+    spelled = 0
     for tree in trees:
-        if tree.names is not names or len(offsets) <= len(tree.names):
-            names = tree.names
+        if tree.names is not names or len(tree.names) > spelled:  # a stream's list grows
+            names, spelled = tree.names, len(tree.names)
             spellings, offsets = _spell(names)
         comments = "" if tree.weight is None else f"[&W {to_text(tree.weight)}] "
         comments += "" if tree.limit is None else f"[&max={to_text(tree.limit)}] "

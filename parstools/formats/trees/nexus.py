@@ -1,7 +1,7 @@
 """NEXUS trees, as a stream: PAUP's, Mesquite's, MrBayes's and BEAST's."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 import numpy as np
 
@@ -81,14 +81,23 @@ class _Translator:
             more = np.full(max(lacking, len(self.as_sample)), _UNKNOWN, np.int32)
             self.as_sample = np.insert(self.as_sample, -1, more)
             self.as_label = np.insert(self.as_label, -1, more)
-        for word in nodes.samples[self.as_sample[nodes.samples] == _UNKNOWN].tolist():
-            self.as_sample[word] = self.names.id_of(self._taxon(words[word], place))
-        if nodes.labels is None:
-            return newick.Nodes(self.as_sample[nodes.samples], None, self.names.names)
-        for word in nodes.labels[self.as_label[nodes.labels] == _UNKNOWN].tolist():
-            self.as_label[word] = self.names.id_of(words[word])
-        samples, labels = self.as_sample[nodes.samples], self.as_label[nodes.labels]
+        samples = self._renumber(
+            nodes.samples, self.as_sample, lambda word: self._taxon(words[word], place)
+        )
+        labels = nodes.labels
+        if labels is not None:
+            labels = self._renumber(labels, self.as_label, words.__getitem__)
         return newick.Nodes(samples, labels, self.names.names)
+
+    def _renumber(
+        self, words: np.ndarray, known: np.ndarray, name_of: Callable[[int], str]
+    ) -> np.ndarray:
+        numbers = known.take(words)
+        if numbers.min() == _UNKNOWN:
+            for word in words[numbers == _UNKNOWN].tolist():
+                known[word] = self.names.id_of(name_of(word))
+            numbers = known.take(words)
+        return numbers
 
 
 def _read_table(command: Command) -> dict[str, str]:

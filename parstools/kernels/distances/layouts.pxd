@@ -2,9 +2,12 @@
 from libc.stdint cimport uint32_t
 from parstools.kernels.types cimport Index, Int, Word
 
-# What a code brings to a site; and for a site, all that its codes have brought.
+# A cell holds a code, which stands for a set of states; it is called unless that is empty. Runs
+# hold the cells that differ from a reference row (model/alignment.py).
+
+# A summary of the states of one code, or of all the codes at a site.
 cdef struct Contents:
-    Int state_bits  # a bit for each state; the high states share the last
+    Int state_bits  # a bit for each state; those from LAST_STATE_BIT up share one
     Int lowest  # state
     Int highest
     Int has_set
@@ -45,7 +48,9 @@ ctypedef Word TileWords[TILE]
 cdef enum:
     BINARY = 0  # the state's number; or at depth 1, whether it is other than the lowest
     MASKED = 1  # the same, then one more plane that marks the called cells
-    ONE_HOT = 2  # a plane for each state, for sites with state sets
+    # For sites with state sets: a plane for each state. Two cells differ unless some plane has
+    # both, so a missing cell is in every plane, and so are the spare bits of a word in one.
+    ONE_HOT = 2
 
 cdef inline Index plane_count(Index depth, Index coding) noexcept nogil:
     return depth + (coding == MASKED)

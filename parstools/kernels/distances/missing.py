@@ -13,6 +13,7 @@ from cython.cimports.parstools.kernels.types import (
     Ints,
     Longs,
     Word,
+    WordPtr,
     Words,
     bit_of,
     lowest_bits,
@@ -41,11 +42,16 @@ class MissingCells:
 
     def add_missing(self, row: IntPtr, width: Index, window: Index, sites: Word, sign: Int) -> None:
         """To each of the first `width` samples add, times `sign`, how many `sites` it lacks."""
-        for index in range(self.window_starts[window], self.window_starts[window + 1]):
-            sample: Index = self.window_samples[index]
-            if sample >= width:
+        start: Index = self.window_starts[window]
+        count: Index = self.window_starts[window + 1] - start
+        if count == 0:
+            return
+        samples: IntPtr = cython.address(self.window_samples[start])
+        masks: WordPtr = cython.address(self.window_masks[start])
+        for index in range(count):
+            if samples[index] >= width:
                 break
-            row[sample] += sign * popcount(sites & self.window_masks[index])
+            row[samples[index]] += sign * popcount(sites & masks[index])
 
     def overlaps(self, samples: Ints, width: Index, called: Ints, sites: Int) -> np.ndarray:
         """How many sites are called both in one of `samples` and in one of the first `width`.

@@ -25,8 +25,9 @@ class Sieve:
 
     The single-linkage hierarchy so far is held as in SLINK (Sibson 1973): a sample stands for
     its cluster up to height[sample], where that joins the cluster of up[sample]. That is always
-    an earlier sample. reach[sample] bounds the height at which a sample joins one hub, so a pair
-    beyond both its reaches is dropped unexamined. The hub moves when too many pairs get past.
+    an earlier sample. A sample's reach is at least the height at which it joins one chosen sample,
+    the hub. Two samples are joined through the hub by the greater of their reaches, so a pair that
+    is further apart than that is dropped unexamined. The hub moves when too many pairs get past.
 
     Up to `most_ties` edges a row are kept that equal the longest step. The ends of any more are
     marked as `crowded`.
@@ -37,8 +38,8 @@ class Sieve:
     reach = cython.declare(Reals, visibility="readonly")
     crowded = cython.declare(Bytes, visibility="readonly")
     most_ties: Long
-    chain: Ints
-    renewed_at: Index
+    hub_path: Ints  # the hub, and the samples that it leads `up` to
+    samples_at_move: Index  # how many there were when the hub last moved
     count = cython.declare(Index, visibility="readonly")
     first: Ints
     second: Ints
@@ -48,10 +49,10 @@ class Sieve:
         self.up = np.arange(samples, dtype=np.int32)
         self.height = np.full(samples, np.inf)
         self.reach = np.full(samples, np.inf)
-        self.reach[0] = -INFINITY
+        self.reach[0] = -INFINITY  # the first hub
         self.crowded = np.zeros(samples, np.uint8)
         self.most_ties = most_ties
-        self.chain = np.empty(samples + 1, np.int32)
+        self.hub_path = np.empty(samples + 1, np.int32)
         self.first = np.empty(0, np.int32)
         self.second = np.empty(0, np.int32)
         self.lengths = np.empty(0)
@@ -94,6 +95,8 @@ class Sieve:
     @cython.nogil
     @cython.exceptval(check=False)
     def link(self, one: Index, other: Index, level: Real) -> cython.void:
+        """Join two samples' clusters at `level`. The later of their two leaders then points to the
+        earlier, and what it pointed to before is joined in again, at its old height."""
         while level < INFINITY:
             while self.height[one] <= level:
                 one = self.up[one]
@@ -143,31 +146,32 @@ class Sieve:
         height: RealPtr = cython.address(self.height[0])
         reach: RealPtr = cython.address(self.reach[0])
         level: Real = -INFINITY
-        chain: IntPtr = cython.address(self.chain[0])
-        links: Index = 1
-        chain[0] = samples
+        path: IntPtr = cython.address(self.hub_path[0])  # descending, as `up` leads to earlier ones
+        path[0] = samples  # to end the last stretch below
+        steps: Index = 1
         while level < INFINITY:
-            chain[links] = hub
-            links += 1
+            path[steps] = hub
+            steps += 1
             reach[hub] = level
             level = max(level, height[hub])
             hub = up[hub]
         start: Index = 0
-        while links:  # the chain's own samples are done, and the others follow from `up`
-            links -= 1
-            for sample in range(start, chain[links]):
+        while steps:  # the path's own samples are done, and those between follow from `up`
+            steps -= 1
+            for sample in range(start, path[steps]):
                 reach[sample] = max(height[sample], reach[up[sample]])
-            start = chain[links] + 1
-        self.renewed_at = samples
+            start = path[steps] + 1
+        self.samples_at_move = samples
 
 
 def add_rows(
     sieve: Sieve, rows: Number[:, ::1], start: Index, undefined: Number, exact_to: Real
 ) -> int:
-    """Offer each sample's distances to those before it; the first row is of sample `start`.
+    """Offer each sample's distances to those before it; the first row is of sample `start` > 0.
 
-    Distances above `exact_to` are only lower bounds. Returns the number of rows done, which
-    falls short at a row that needs more than that.
+    `undefined` is above every distance. Distances above `exact_to` are only lower bounds, so the
+    caller must make that cover every reach so far. Returns the number of rows done, which falls
+    short at a sample whose nearest neighbour lies beyond it.
     """
     sieve.reserve(rows.shape[0] * (rows.shape[1] + 1))
     reach: RealPtr = cython.address(sieve.reach[0])
@@ -183,28 +187,28 @@ def add_rows(
             if row[nearest] == undefined:
                 continue
             sieve.offer(nearest, sample, row[nearest], 0)
-            if 16 * sample > 17 * sieve.renewed_at:  # the samples have grown by a sixteenth
+            if 16 * sample > 17 * sieve.samples_at_move:  # the samples have grown by a sixteenth
                 sieve.move_hub(nearest, sample)
             patience: Index = 32 + sample // 128  # pairs that may get past before the hub moves
-            own: Real = max(row[nearest], reach[nearest])
+            own_reach: Real = max(row[nearest], reach[nearest])  # it falls as edges are met
             ties: Long = 0
             for first in range(0, sample, 32):
                 if first + 32 <= sample:  # one vector test rules out most stretches
                     near: Long = 0
                     for lane in range(32):
-                        near |= row[first + lane] <= max(own, reach[first + lane])
+                        near |= row[first + lane] <= max(own_reach, reach[first + lane])
                     if not near:
                         continue
                 for other in range(first, min(first + 32, sample)):
-                    if row[other] <= max(own, reach[other]) and row[other] != undefined:
+                    if row[other] <= max(own_reach, reach[other]) and row[other] != undefined:
                         if other != nearest:
                             ties = sieve.offer(other, sample, row[other], ties)
-                        own = min(own, max(row[other], reach[other]))
+                        own_reach = min(own_reach, max(row[other], reach[other]))
                         patience -= 1
                         if patience == 0:
                             sieve.move_hub(nearest, sample)
-                            own = row[nearest]
-            reach[sample] = own
+                            own_reach = row[nearest]
+            reach[sample] = own_reach
     return done
 
 

@@ -159,19 +159,22 @@ def all_beyond(counts: WordPtr, limit: Long) -> cython.bint:
 
 
 def add_common(
-    out: IntRows, samples: Ints, tiles: WordRows, width: Index, groups: Groups, limit: Long
+    out: IntRows, samples: Ints, tiles: WordRows, row_words: Index, groups: Groups, limit: Long
 ) -> None:
-    """Add to `out` the distances from `samples`, whose rows are `width` words long, to the first
-    samples. Unless `limit` is -1, a tile is left once a group takes all its samples past that."""
+    """Add the distances from `samples` to the first samples, as many as `out` has columns.
+
+    Unless `limit` is -1, a tile is left once a group takes all its samples past that, so a count
+    above it is only a lower bound.
+    """
     counts = cython.declare(TileWords)
     last_group: Index = groups.shape[0] - 1
-    own_rows: WordRows = np.empty((samples.shape[0], width), np.uint64)
+    own_rows: WordRows = np.empty((samples.shape[0], row_words), np.uint64)
     sample: Index
     with cython.nogil:
         for place in range(samples.shape[0]):
             sample = samples[place]
-            for word in range(width):
-                own_rows[place, word] = tiles[sample // TILE * width + word, sample % TILE]
+            for word in range(row_words):
+                own_rows[place, word] = tiles[sample // TILE * row_words + word, sample % TILE]
         for tile in range((out.shape[1] + TILE - 1) // TILE):
             size: Index = min(TILE, out.shape[1] - TILE * tile)
             for place in range(samples.shape[0]):
@@ -180,7 +183,7 @@ def add_common(
                 for index in range(groups.shape[0]):
                     group: Group = groups[index]
                     own: WordPtr = cython.address(own_rows[place, group.first_word])
-                    others: WordPtr = cython.address(tiles[tile * width + group.first_word, 0])
+                    others: WordPtr = cython.address(tiles[tile * row_words + group.first_word, 0])
                     count_group(own, others, group, counts)
                     if limit >= 0 and index < last_group and all_beyond(counts, limit):
                         break

@@ -143,8 +143,8 @@ def reconstruct(scorer: Scorer, block: Index, acctran: cython.bint) -> tuple:
     """Reconstruct one block, whose sites all weigh 1, on the tree that the scorer has loaded.
 
     Changes go as near the root as they can under `acctran`, and otherwise as far. Returns the
-    root's plane for each site; the changes; and for each branch, a plane that marks the sites at
-    which reconstructions differ on either of its ends.
+    root's state at each site, by the number of its plane; the changes; and for each branch, a bit
+    for each site at which reconstructions differ on either of its ends.
     """
     scorer.select(block, LANES * int(scorer.sets.depths[:block].sum()))
     descent: Descent = Descent(scorer, acctran)

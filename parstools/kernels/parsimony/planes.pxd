@@ -2,6 +2,7 @@
 #
 # A row is a series of blocks of 512 sites. A block has one plane of 512 bits for each state, and
 # its depth is its number of planes. A site's bit is set in the planes of the states that it allows.
+# Every site has at least one state: a missing cell has them all, and padding has the first.
 # The 8 words of a plane are its lanes. All 64 sites of a lane weigh the same power of two.
 from parstools.kernels.types cimport VECTOR_BYTES, WORD_BITS, Index, IntPtr, Vector, Word, WordPtr
 

@@ -39,7 +39,7 @@ class Scorer:
         self.most_votes = aligned(MOST_DIGITS, LANES)
 
     def load(self, parent: Ints, rows: Ints) -> None:
-        """`rows` gives each leaf's row of the state sets."""
+        """`parent` is a Tree's (model/tree.py), and `rows` gives each leaf's row of the sets."""
         self.parent = parent
         self.rows = rows
         self.node_count = parent.shape[0]

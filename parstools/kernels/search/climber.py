@@ -14,7 +14,7 @@ from cython.cimports.parstools.kernels.search.links import Move
 from cython.cimports.parstools.kernels.search.randomness import Random
 from cython.cimports.parstools.kernels.search.veto import Veto
 from cython.cimports.parstools.kernels.search.views import ScoredTree
-from cython.cimports.parstools.kernels.search.walks import Walker
+from cython.cimports.parstools.kernels.search.walks import NEAR_HOME, Walker
 from cython.cimports.parstools.kernels.types import (
     NO_BOUND,
     Bytes,
@@ -35,7 +35,7 @@ from parstools.kernels.search.sectors import Sector
 GUMBEL = cython.declare(cython.float[256])
 for _quantile in bytes(range(256)):
     GUMBEL[_quantile] = -log(-log((_quantile + 0.5) / 256))
-# The noise hardly passes this, so a candidate more temperatures behind the best is not priced.
+# The noise hardly passes this, so a cost over MOST_NOISE x temperature above the best cannot win.
 MOST_NOISE = cython.declare(Real, 6)
 # Knuth's multiplier for MMIX. The top byte of so cheap a generator is noise enough.
 NOISE_MULTIPLIER = cython.declare(Word, 6364136223846793005)
@@ -164,18 +164,18 @@ class Climber:
     @cython.inline
     def try_moving_one_end(self, old_cost: Long, temperature: Real) -> cython.void:
         """SPR. The walks have priced these already."""
-        far_home: Index = self.walker.far_start
+        far_start: Index = self.walker.far_start
         noise: Word = self.random.word()
         for stop in range(1, self.walker.count):
             noise = noise * NOISE_MULTIPLIER + 1
             cost: Long = self.walker.stops[stop].cost
             score: Real = cost - old_cost - temperature * GUMBEL[noise >> 56]
-            if score >= self.best_score or stop == far_home:
+            if score >= self.best_score or stop == far_start:
                 continue
-            if stop < far_home:
-                self.prefer(stop, far_home, cost, score)
+            if stop < far_start:
+                self.prefer(stop, far_start, cost, score)
             else:
-                self.prefer(0, stop, cost, score)
+                self.prefer(NEAR_HOME, stop, cost, score)
 
     @cython.cfunc
     @cython.nogil
@@ -183,20 +183,20 @@ class Climber:
     @cython.inline
     def try_moving_both_ends(self, old_cost: Long, temperature: Real) -> cython.void:
         """TBR: each near stop against each far one."""
-        far_home: Index = self.walker.far_start
-        near_stop: Index = far_home
-        far_stop: Index = self.walker.count
+        far_start: Index = self.walker.far_start
+        near_end: Index = far_start
+        far_end: Index = self.walker.count
         leeway: Long = -1  # without a temperature, only a gain will do
         if temperature:
-            near_stop = min(near_stop, MOST_WARM_STOPS)
-            far_stop = min(far_stop, far_home + MOST_WARM_STOPS)
+            near_end = min(near_end, MOST_WARM_STOPS)
+            far_end = min(far_end, far_start + MOST_WARM_STOPS)
             leeway = cython.cast(Long, MOST_NOISE * temperature)
-        for near in range(1, near_stop):
-            self.pairs_priced += far_stop - far_home - 1
-            far: Index = far_home
+        for near in range(1, near_end):
+            self.pairs_priced += far_end - far_start - 1
+            far: Index = far_start
             while True:
-                far = self.walker.next_target(near, far + 1, far_stop, self.best_cost + leeway)
-                if far == far_stop:
+                far = self.walker.next_target(near, far + 1, far_end, self.best_cost + leeway)
+                if far == far_end:
                     break
                 pruned: WordPtr = self.walker.rooted_at(near)
                 cost: Long = self.tree.criterion.price(pruned, self.walker.rooted_at(far), NO_BOUND)
@@ -214,12 +214,12 @@ class Climber:
         if old_cost == 0 and temperature == 0:
             return False
         self.walker.survey(slot, old_cost, slack)
-        self.best_near, self.best_far, self.best_cost = 0, self.walker.far_start, old_cost
+        self.best_near, self.best_far, self.best_cost = NEAR_HOME, self.walker.far_start, old_cost
         self.best_score = -temperature * GUMBEL[self.random.word() % 256]
         self.try_moving_one_end(old_cost, temperature)
         if self.moves_both_ends:
             self.try_moving_both_ends(old_cost, temperature)
-        if self.best_near == 0 and self.best_far == self.walker.far_start:
+        if self.best_near == NEAR_HOME and self.best_far == self.walker.far_start:
             return False
         self.tree.links.make(self.walker.move(self.best_near, self.best_far))
         self.tree.settle(self.best_cost - old_cost)
@@ -308,11 +308,15 @@ class Climber:
                 continue
             cost: Long = self.tree.cost_of(slot)
             self.walker.survey(slot, cost, slack)
-            far_home: Index = self.walker.far_start
-            for near in range(far_home):
-                far: Index = far_home + (near == 0)  # both ends at home is no move
-                far_stop = self.walker.count if self.moves_both_ends or near == 0 else far_home + 1
-                while (far := self.walker.next_target(near, far, far_stop, cost)) < far_stop:
+            far_start: Index = self.walker.far_start
+            for near in range(far_start):
+                far: Index = far_start + (near == NEAR_HOME)  # both ends at home is no move
+                far_end = (
+                    self.walker.count
+                    if self.moves_both_ends or near == NEAR_HOME
+                    else far_start + 1
+                )
+                while (far := self.walker.next_target(near, far, far_end, cost)) < far_end:
                     self.visit(self.walker.move(near, far), home, collapse, seen, found)
                     patience -= 1
                     if len(found) >= room or patience < 0:

@@ -8,7 +8,7 @@ import cython
 import numpy as np
 from cython.cimports.parstools.kernels.search.links import NO_SLOT, Links
 from cython.cimports.parstools.kernels.search.views import ScoredTree
-from cython.cimports.parstools.kernels.types import Index, Ints, Long, Word, WordPtr
+from cython.cimports.parstools.kernels.types import NO_BOUND, Index, Ints, Long, Word, WordPtr
 
 
 @cython.final
@@ -51,7 +51,8 @@ class Regions:
         """What the region in hand costs, with the recipient's subtrees at its ends."""
         children = cython.declare(WordPtr[2])
         total: Long = 0
-        # The view of nodes[i] goes into spare row i. Going backwards, so do the children.
+        # The view of nodes[i] goes into spare row i. The list is breadth first, so when it is read
+        # backwards, right child before left, the children within the region come in falling order.
         unjoined: Index = self.count - 1
         for place in range(self.count - 1, -1, -1):
             slot: Index = self.nodes[place]
@@ -64,7 +65,7 @@ class Regions:
                     children[side] = recipient.view(self.shared[child])
             total += recipient.criterion.join(recipient.spare(place), children[0], children[1])
         above: WordPtr = recipient.view(recipient.links.back[self.shared[self.nodes[0]]])
-        return total + recipient.criterion.join(recipient.spare(1), recipient.spare(0), above)
+        return total + recipient.criterion.price(recipient.spare(0), above, NO_BOUND)
 
 
 @cython.cfunc
@@ -96,7 +97,10 @@ def match_splits(ours: Regions, theirs: Regions) -> Index:
 @cython.nogil
 @cython.exceptval(check=False)
 def copy_region(ours: Regions, theirs: Regions) -> cython.void:
-    """Link the nodes of our region as those of theirs are linked, first for first."""
+    """Link the nodes of our region as those of theirs are linked, the nth for the nth.
+
+    Our top slot stays on top, so `shared` still holds for the regions above.
+    """
     unlinked: Index = 1
     for place in range(theirs.count):
         our_slot: Index = ours.nodes[place]

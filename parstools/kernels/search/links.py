@@ -36,7 +36,9 @@ class Links:
         self.turn = np.empty(self.slots, np.int32)
         self.order = np.empty(self.slots, np.int32)
         self.keys = np.empty(self.slots, np.uint64)
-        self.edits = np.empty(2 * self.slots, EDIT)
+        # A link is two entries. A move makes six links at most, and no other change more than
+        # one for each slot.
+        self.edits = np.empty(2 * self.slots + 12, EDIT)
         self.anchor = self.edit_count = 0
         for slot in range(leaves, self.slots):
             self.turn[slot] = turned(slot, leaves)
@@ -126,8 +128,11 @@ class Links:
 
 
 def from_parents(parent: Ints, leaf_of: Ints, leaves: Index) -> np.ndarray:
-    """The links of a binary tree that refines a given one. Nodes with no leaf (-1) under them are
-    left out, and polytomies are resolved in the order of the children."""
+    """The links of a binary tree that refines a given one.
+
+    `parent` is a Tree's (model/tree.py). Nodes with no leaf (-1) under them are left out, and
+    polytomies are resolved in the order of the children.
+    """
     # A rooted tree is built, which has one node more.
     links: Ints = np.empty(slot_count(leaves) + 3, np.int32)
     top: Ints = np.array(leaf_of)  # by node: the slot for as much of its subtree as is built

@@ -20,8 +20,9 @@ STOP = record_type(Stop(0, 0, 0))
 @cython.final
 @cython.cclass
 class Walker:
-    """A walk goes at most `radius` branches. It goes no further through a branch that costs
-    `slack` more than the cheapest so far. A side's first stop is its home: where it is now."""
+    """A walk from a cut goes at most `radius` branches. It neither lists nor passes a branch that
+    costs over `slack` more than the cheapest so far. A side's first stop is its home, where it is
+    joined now: NEAR_HOME on the near side, and `far_start` on the far."""
 
     def __init__(self, tree: ScoredTree, radius: Index) -> None:
         self.tree = tree
@@ -33,35 +34,38 @@ class Walker:
         """Walk both sides of a slot's branch, which has this cost."""
         other_end: Index = self.tree.links.back[slot]
         self.cut = slot
-        self.near_home, self.far_home = self.tree.view(slot), self.tree.view(other_end)
+        self.furthest = self.radius
+        self.near_view, self.far_view = self.tree.view(slot), self.tree.view(other_end)
         self.count = 0
-        walk_side(self, slot, self.far_home, cost, slack)
+        walk_side(self, slot, self.far_view, cost, slack)
         self.far_start = self.count
-        walk_side(self, other_end, self.near_home, cost, slack)
+        walk_side(self, other_end, self.near_view, cost, slack)
 
     def survey_for_leaf(self, leaf: Index, start: Index, slack: Long) -> None:
-        """Walk from the branch of the slot `start`, pricing a leaf that is not yet in the tree."""
+        """Walk from the branch of the slot `start`, pricing a leaf that is not yet in the tree.
+
+        Only `stops` is of use afterwards.
+        """
         other_end: Index = self.tree.links.back[start]
         home: WordPtr = self.tree.spare(0)
         self.tree.criterion.join(home, self.tree.view(start), self.tree.view(other_end))
         cost: Long = self.tree.criterion.price(home, self.tree.view(leaf), NO_BOUND)
         self.stops[0] = Stop(slot=start, distance=0, cost=cost)
         self.count = 1
+        self.furthest = self.tree.links.slots
         walk_from(self, start, other_end, self.tree.view(leaf), cost, slack)
 
-    def next_target(self, near: Index, start: Index, stop: Index, bound: Long) -> Index:
+    def next_target(self, near: Index, start: Index, end: Index, bound: Long) -> Index:
         """The first far stop from `start` that joins the stop `near` at a cost within `bound`;
-        or `stop`, if there is none before it."""
+        or `end`, if there is none before it."""
         pruned: WordPtr = self.rooted_at(near)
         if start == self.far_start:  # its view does not lie with the others
-            if self.tree.criterion.price(pruned, self.far_home, bound) <= bound:
+            if self.tree.criterion.price(pruned, self.far_view, bound) <= bound:
                 return start
             start += 1
         stride: Index = 2 * self.tree.width
         targets: WordPtr = self.rooted_at(start)
-        return start + self.tree.criterion.first_within(
-            pruned, targets, stride, stop - start, bound
-        )
+        return start + self.tree.criterion.first_within(pruned, targets, stride, end - start, bound)
 
 
 @cython.cfunc
@@ -104,7 +108,7 @@ def cross(
     walker: Walker, entry: Index, behind: WordPtr, distance: Index, pruned: WordPtr, limit: Long
 ) -> cython.void:
     """Enter a node at the slot `entry`, and list those of its other branches within `limit`."""
-    if not walker.tree.links.is_inner(entry) or distance > walker.radius:
+    if not walker.tree.links.is_inner(entry) or distance > walker.furthest:
         return
     exit_slot: Index = walker.tree.links.turn[entry]
     ahead: WordPtr = walker.tree.view(walker.tree.links.left(entry))

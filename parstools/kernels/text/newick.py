@@ -164,8 +164,9 @@ class Parser:
         self.is_leaf[node] = is_leaf
         self.lengths[node] = NAN
         quoted: cython.bint = self.text[start] == ord("'") or self.text[start] == ord('"')
+        # An empty pair of quotes is no name; but at the end of the text, the word may go on.
         if stop - start == 2 and quoted and stop < self.size:
-            stop = start  # an empty pair of quotes
+            stop = start
         self.label_spans[node] = Span(start, stop)
         if is_leaf and stop == start:
             return NAMELESS
@@ -196,6 +197,8 @@ class Parser:
     @cython.nogil
     @cython.exceptval(check=False)
     def read_tree(self) -> Index:
+        """Read nodes until a ';'. After a ')' comes the text of the node that it closes, and after
+        anything else a leaf. `mark` is the delimiter just passed."""
         first: Index = self.node_count
         node: Index = first
         top: Index = 0
@@ -203,7 +206,7 @@ class Parser:
         mark: Index = self.next_mark()
         opening: Index = self.at
         while True:
-            is_leaf: cython.bint = mark != ord(")") or node == first
+            is_leaf: cython.bint = mark != ord(")") or node == first  # a first ')' closes nothing
             if is_leaf:
                 while self.next_mark() == ord("("):
                     self.waiting[top] = OPEN_BRACKET

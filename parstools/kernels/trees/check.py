@@ -2,8 +2,7 @@
 
 import cython
 from cython.cimports.libc.stdlib import calloc, free
-from cython.cimports.parstools.kernels.trees.children import Children
-from cython.cimports.parstools.kernels.types import Index, Int, IntPtr, Ints, Reals
+from cython.cimports.parstools.kernels.types import BytePtr, Index, Int, IntPtr, Ints, Reals
 
 from parstools.errors import InvalidModel, RepeatedLeaf
 
@@ -17,13 +16,14 @@ def check_tree(
         raise InvalidModel("a tree's columns must be equally long")
     if count == 0 or parent[count - 1] != -1:
         raise InvalidModel("a tree's last node must be its root")
-    for node in range(count - 1):
-        if not node < parent[node] < count:
-            raise InvalidModel(f"the parent of node {node} must be a later node")
-    children: Children = Children(count)
-    children.find(cython.address(parent[0]), count)
+    marks: bytearray = bytearray(count)
+    has_child: BytePtr = marks
     for node in range(count):
-        if not -1 <= samples[node] < name_count or children.is_leaf(node) != (samples[node] >= 0):
+        if node < count - 1:
+            if not node < parent[node] < count:
+                raise InvalidModel(f"the parent of node {node} must be a later node")
+            has_child[parent[node]] = True
+        if not -1 <= samples[node] < name_count or has_child[node] == (samples[node] >= 0):
             raise InvalidModel(f"node {node} must have a sample just if it is a leaf")
     if labels is not None:
         if labels.shape[0] != count:

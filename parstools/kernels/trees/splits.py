@@ -59,7 +59,7 @@ class SplitTable:
         self.list_starts = [0]
 
     def add(self, parent: Ints, taxa: Ints) -> tuple:
-        """Take in a tree. `taxa` has each leaf's taxon, and -1 for inner nodes.
+        """Take in a Tree's `parent` (model/tree.py). `taxa` has each leaf's taxon, or else -1.
 
         Returns, by node: the number of the split above it, or -1 unless that has two taxa on each
         side; and whether the stored side is the one towards the root. A root of two children, or a
@@ -147,16 +147,16 @@ class SplitTable:
         """List the leaves of the tree in hand, and find in that the splits from `known` on."""
         root: Index = parent.shape[0] - 1
         leaves: Index = self.clade_sizes[root]
-        # Children take the last places left in their parent's stretch, so that its end falls
-        # until it is the start.
+        # An inner node's entry begins as the end of its stretch. Each child takes the last places
+        # left there, so that after them all it is the start.
         starts: Ints = np.empty(parent.shape[0], np.int32)
         starts[root] = leaves
-        turn: Index = 0  # what brings the lowest taxon round to the start of the list
+        rotation: Index = 0  # what brings the lowest taxon round to the start of the list
         for node in range(root - 1, -1, -1):
             starts[node] = starts[parent[node]] - (taxa[node] >= 0)
             starts[parent[node]] -= self.clade_sizes[node]
             if taxa[node] == self.lowest[root]:
-                turn = leaves - starts[node]
+                rotation = leaves - starts[node]
         tree: Index = len(self.list_starts) - 1
         first: Index = self.list_starts[tree]
         self.list_starts.append(first + leaves)
@@ -165,7 +165,7 @@ class SplitTable:
             self.members = np.empty(2 * first + leaves, np.int32)
             self.members[:first] = old_members
         for node in range(root):
-            start: Index = starts[node] + turn
+            start: Index = starts[node] + rotation
             size: Index = self.clade_sizes[node]
             if taxa[node] >= 0:
                 self.members[first + start % leaves] = taxa[node]
@@ -181,7 +181,7 @@ class SplitTable:
         Each clade adopts the largest clade so far on both sides of each gap between neighbours in
         its stretch. No gap is visited twice, so a ladder takes no longer than a balanced tree.
         """
-        chosen = np.asarray(self.sides).take(splits)
+        chosen = self.sides.base.take(splits)
         sides: Sides = chosen.take(np.argsort(chosen["size"], kind="stable"))
         root: Index = taxon_count + sides.shape[0]
         parent: Ints = np.full(root + 1, root, np.int32)
@@ -217,7 +217,7 @@ class SplitTable:
                 self.mark(sides, split, side.start, side.start + side.size)
             for tree in range(leaves.shape[0]):
                 self.mark(leaves, tree, list_starts[tree], list_starts[tree + 1])
-        return np.asarray(sides), np.asarray(leaves), np.asarray(self.sides)["tree"][: self.count]
+        return np.asarray(sides), np.asarray(leaves), self.sides.base["tree"][: self.count]
 
     @cython.cfunc
     @cython.nogil

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from parstools.methods.parsimony import Characters
-from parstools.methods.search import exact, ties
+from parstools.methods.search import ties
 from parstools.methods.search.fitch import FitchProblem
 from parstools.methods.search.halt import Halt
 from parstools.methods.search.leaves import FEWEST_LEAVES, Leaves, star
@@ -101,11 +101,11 @@ class Search:
         climber = shapes.climber(derived_seed(settings.seed, 0), self.halt, settings.moves or "tbr")
         starts = [leaves.links_of(tree, tree.samples) for tree in trees]
         if settings.exact:
+            from parstools.methods.search.exact import Proof
+
             problem = FitchProblem(leaves.rows_of(characters.sets))
             collapse_under = shapes if by_collapse else None
-            proof = exact.Proof(
-                problem, collapse_under, characters.tolerance, self.halt, self.workers
-            )
+            proof = Proof(problem, collapse_under, characters.tolerance, self.halt, self.workers)
             found = proof.shortest(starts[0], room)
         else:
             found = ties.collect(shapes, climber, starts, room, by_collapse, bool(settings.moves))
@@ -118,10 +118,12 @@ def search(characters: Characters, settings: Settings, workers: Workers) -> Foun
 
 def enumerate_trees(characters: Characters) -> Iterator[tuple[int | float, Tree]]:
     """Every unrooted binary tree, with its length: 135,135 for nine samples."""
+    from parstools.methods.search.exact import every_tree
+
     if len(characters.names) < FEWEST_LEAVES:
         only = star(characters.names)
         yield characters.length(only), only
         return
     leaves = Leaves(characters.sets, characters.names, merge=False)
-    for units, links in exact.every_tree(FitchProblem(characters.sets)):
+    for units, links in every_tree(FitchProblem(characters.sets)):
         yield characters.to_length(units + characters.fixed_units), leaves.tree_of(links)

@@ -40,13 +40,14 @@ class SplitCounts:
     def _add(self, tree: Tree) -> None:
         taxa = self.taxa.by_node(tree)
         numbers, is_above = splits = Splits.of(tree.parent, taxa, self._table)
-        halves = np.flatnonzero(tree.parent == tree.root)
-        if len(halves) != 2:
-            halves = halves[:0]
-        root_branch = self._branches(taxa[halves], numbers[halves])
-        is_above[halves] = False
+        root_branch = numbers[:0]
+        if tree.child_counts[tree.root] == 2:  # the root lies on a branch
+            halves = (tree.parent == tree.root).nonzero()[0]
+            is_above[halves] = False
+            branches = self._branches(taxa[halves], numbers[halves])
+            root_branch = branches[branches >= 0]
         self._having.add(splits.inner, tree.weight)
-        self._rooted_on.add(root_branch[root_branch >= 0], tree.weight)
+        self._rooted_on.add(root_branch, tree.weight)
         self._rooted_in.add(numbers[is_above & (numbers >= 0)], tree.weight)
 
     def consensus(self, least: float = 1.0) -> Tree:

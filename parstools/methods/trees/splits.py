@@ -62,11 +62,10 @@ class Taxa:
 
     def by_node(self, tree: Tree) -> np.ndarray:
         """Each leaf's taxon, and -1 for inner nodes."""
-        found = self._index.find_all(tree.names)[tree.samples[tree.leaves]]
-        if len(found) != len(self) or found.min() < 0 or np.bincount(found).max() > 1:
+        taxa = np.where(tree.is_leaf, self._index.find_all(tree.names).take(tree.samples), NONE)
+        leaves_by_taxon = np.bincount(taxa + 1, minlength=len(self) + 1)[1:]
+        if len(tree.leaves) != len(self) or not leaves_by_taxon.all():
             raise self._mismatch(tree)
-        taxa = np.full(len(tree), NONE)
-        taxa[tree.leaves] = found
         return taxa
 
     def splits(self, tree: Tree, table: SplitTable) -> Splits:
