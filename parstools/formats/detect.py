@@ -6,35 +6,12 @@ from itertools import islice
 from weakref import WeakKeyDictionary
 
 from parstools.errors import DataError
+from parstools.formats import signatures
 from parstools.formats.source import Source
 
-# Repeats are possessive, so that no text makes a match slow.
-_COMMENTS = rb"(?:\[[^\]]*+\]\s*+)*+"
-_SIGNATURES = {
-    "stockholm": rb"# STOCKHOLM",
-    "nexus": _COMMENTS + rb"(?i:#\s?nexus\b|begin\s++\w++\s*+;)",
-    "fasta": rb"(?:[;#].*+\s*+)*+>",
-    "newick": _COMMENTS + rb"(?:\(|(?:'[^']*+')*+[^\n;]*+;\s*+\Z)",
-    "clustal": rb"CLUSTAL|(?:MUSCLE|PROBCONS|MSAPROBS|Kalign|Biopython) .*alignment",
-    "phyloxml": rb"<(?:\?xml|!--|(?:\w+:)?phyloxml)",
-    "matrix": rb"\d++[ \t]*+\n|\"?snp-dists",
-    "tnt": rb"(?i:(?:[^;]{0,2000}+;\s*+){0,50}?xread\s*+['\d])",
-}
-# These would pass for tables, and be misread.
-_FOREIGN = {
-    "VCF": rb"##fileformat=VCF|#CHROM\t",
-    "FASTQ": rb"@.*+\n[A-Za-z]++\n\+",
-    "SAM": rb"@(?:HD|SQ)\t",
-    "MEGA": rb"(?i:#mega\b)",
-    "GenBank": rb"LOCUS {3}",
-    "TNT's own tree": rb"tread\s",
-}
-_PHYLIP = re.compile(rb"\d++[ \t]++\d++(?:[ \t]++[A-Za-z])*+[ \t]*+(?:\n|\Z)")
-_FASTA_AFTER_TEXT = re.compile(rb"(?:.*+\n){1,10}?>.*+\n[A-Za-z0-9?.*-]++\n")
 _PAIR_HEADERS = ({"id1", "id2"}, {"sequence_1", "sequence_2"})
 _NUMBER = re.compile(r"[-+]?(?:\d+[.,]?\d*|[.,]\d+)(?:[eE][-+]?\d+)?")
 _ROWS_SEEN, _TITLE_ROWS = 40, 10
-_LONGEST_HEAD = 1 << 26
 _formats: WeakKeyDictionary[Source, str] = WeakKeyDictionary()
 
 
@@ -44,31 +21,10 @@ def format_of(source: Source) -> str:
     return _formats[source]
 
 
-def nexus_has_matrix(source: Source) -> bool:
-    """Whether a matrix starts before, or soon after, the first tree."""
-    while True:
-        if re.search(rb"(?i)\bbegin\s+(?:data|characters)\s*[;\[]", source.head):
-            return True
-        if re.search(rb"(?i)\bbegin\s+trees\s*[;\[]", source.head):
-            return False
-        if not _look_further(source):
-            return True
-
-
-def _look_further(source: Source) -> bool:
-    return len(source.head) < _LONGEST_HEAD and source.extend_head()
-
-
 def _from_content(source: Source) -> str:
-    head = source.head.lstrip()
-    for name, signature in _FOREIGN.items():
-        if re.match(signature, head):
-            message = f"this is {name} format, which parstools does not read; see parstools(7)"
-            raise DataError(message, source.name)
-    for name, signature in _SIGNATURES.items():
-        if re.match(signature, head):
-            return name
-    while source.head.count(b"\n") < 3 and _look_further(source):
+    if found := signatures.sure_format(source):
+        return found
+    while source.head.count(b"\n") < 3 and signatures.look_further(source):
         pass
     lines = _first_lines(source.head)
     delimiters = [mark for mark in "\t,; " if any(mark in line for line in lines)]
@@ -81,10 +37,8 @@ def _from_content(source: Source) -> str:
                 return "matrix"
             if not _may_be_title(rows[header], rows[-1], delimiter):
                 break
-    if _PHYLIP.match(head):
-        return "phylip"
-    if _FASTA_AFTER_TEXT.match(head):
-        return "fasta"
+    if found := signatures.likely_format(source):
+        return found
     if set(delimiters) - {" "}:
         return "table"
     raise DataError("the format is not one that parstools reads; see parstools(7)", source.name)

@@ -6,7 +6,7 @@ from types import ModuleType
 from typing import Literal
 
 from parstools.errors import DataError
-from parstools.formats import detect, registry
+from parstools.formats import detect, registry, signatures
 from parstools.formats.alignments.symbols import SymbolPolicy
 from parstools.formats.source import Source
 from parstools.model.alignment import Alignment
@@ -30,7 +30,7 @@ def holds(source: Source) -> Literal["alignment", "distances", "trees"]:
     """For commands that take any. A NEXUS file with both a matrix and trees is an alignment."""
     found = detect.format_of(source)
     if found == "nexus":
-        return "alignment" if detect.nexus_has_matrix(source) else "trees"
+        return "alignment" if signatures.nexus_has_matrix(source) else "trees"
     if found in registry.TREES:
         return "trees"
     return "distances" if found in registry.DISTANCES else "alignment"

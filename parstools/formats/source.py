@@ -3,7 +3,7 @@
 import errno
 import os
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from itertools import chain
 from typing import BinaryIO, TextIO
@@ -67,10 +67,17 @@ def _read(path: str, name: str) -> Iterator[bytes]:
 class Source:
     """Read once, by `chunks`, `pieces` or `text`. `head` shows the start, to tell the format by."""
 
-    def __init__(self, path: str, workers: Workers, declared_format: str | None = None) -> None:
+    def __init__(
+        self,
+        path: str,
+        workers: Workers,
+        declared_format: str | None = None,
+        note: Callable[[str], None] = lambda message: None,
+    ) -> None:
         self.name = "standard input" if path == "-" else path
         self.declared_format = declared_format
         self.workers = workers
+        self._note = note
         if os.path.isdir(path):
             raise DataError("is a folder; name a file", self.name)
         self._rest = _read(path, self.name)
@@ -85,6 +92,10 @@ class Source:
         more = next(self._rest, b"")
         self.head += more
         return bool(more)
+
+    def note(self, message: str) -> None:
+        """Tell the user of a guess about this input that affects the numbers."""
+        self._note(f"{self.name}: {message}")
 
     def place(self, line: int) -> str:
         return f"{self.name}:{line}"

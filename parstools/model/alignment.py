@@ -1,6 +1,7 @@
 """Samples by sites, stored as each sample's differences from one reference row."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -31,6 +32,8 @@ class Alignment:
     site_names: list[str] | None = None
     weights: np.ndarray | None = None  # float64 per site; 0 excludes it
     ordered: np.ndarray | None = None  # bool per site: a change costs the gap between its states
+    state_labels: list[list[str]] | None = None  # by site and state, such as "absent"; "" if none
+    charsets: Mapping[str, np.ndarray] = field(default_factory=dict)  # named lists of sites
 
     def __post_init__(self) -> None:
         sites, codes = len(self.reference), len(self.alphabet.sets)
@@ -46,6 +49,9 @@ class Alignment:
             sites_reached <= sites and codes_reached <= codes, "a run lies outside the alignment"
         )
         require(self.site_names is None or len(self.site_names) == sites, "each site needs a name")
+        require(
+            self.state_labels is None or len(self.state_labels) == sites, "each site needs labels"
+        )
         if self.weights is not None:
             check_column("weights", self.weights, np.float64, sites)
             require((self.weights >= 0).all(), "weights must be numbers from 0 up")

@@ -50,7 +50,7 @@ class Run:
             if self._has_read_stdin:
                 raise click.UsageError("only one input can be standard input")
             self._has_read_stdin = True
-        return Source(path, self.workers, declared_format)
+        return Source(path, self.workers, declared_format, self.note)
 
     def write(self, chunks: output.Chunks, path: str | None = None) -> None:
         """To where -o says, unless `path` is given."""

@@ -1,0 +1,64 @@
+"""The formats that show themselves by how their text starts. Delimited text does not."""
+
+import re
+
+from parstools.errors import DataError
+from parstools.formats.source import Source
+
+# Repeats are possessive, so that no text makes a match slow.
+_COMMENTS = rb"(?:\[[^\]]*+\]\s*+)*+"
+_SIGNATURES = {
+    "stockholm": rb"# STOCKHOLM",
+    "nexus": _COMMENTS + rb"(?i:#\s?nexus\b|begin\s++\w++\s*+;)",
+    "fasta": rb"(?:[;#].*+\s*+)*+>",
+    "newick": _COMMENTS + rb"(?:\(|(?:'[^']*+')*+[^\n;]*+;\s*+\Z)",
+    "clustal": rb"CLUSTAL|(?:MUSCLE|PROBCONS|MSAPROBS|Kalign|Biopython) .*alignment",
+    "phyloxml": rb"<(?:\?xml|!--|(?:\w+:)?phyloxml)",
+    "matrix": rb"\d++[ \t]*+\n|\"?snp-dists",
+    "tnt": rb"(?i:(?:[^;]{0,2000}+;\s*+){0,50}?xread\s*+['\d])",
+}
+# These would pass for tables, and be misread.
+_FOREIGN = {
+    "VCF": rb"##fileformat=VCF|#CHROM\t",
+    "FASTQ": rb"@.*+\n[A-Za-z]++\n\+",
+    "SAM": rb"@(?:HD|SQ)\t",
+    "MEGA": rb"(?i:#mega\b)",
+    "GenBank": rb"LOCUS {3}",
+    "TNT's own tree": rb"tread\s",
+}
+_PHYLIP = re.compile(rb"\d++[ \t]++\d++(?:[ \t]++[A-Za-z])*+[ \t]*+(?:\n|\Z)")
+_FASTA_AFTER_TEXT = re.compile(rb"(?:.*+\n){1,10}?>.*+\n[A-Za-z0-9?.*-]++\n")
+_LONGEST_HEAD = 1 << 26
+
+
+def sure_format(source: Source) -> str | None:
+    """The format, if no table could start so."""
+    head = source.head.lstrip()
+    for name, signature in _FOREIGN.items():
+        if re.match(signature, head):
+            message = f"this is {name} format, which parstools does not read; see parstools(7)"
+            raise DataError(message, source.name)
+    return next((name for name, start in _SIGNATURES.items() if re.match(start, head)), None)
+
+
+def likely_format(source: Source) -> str | None:
+    """The format, given that the text is no matrix or list of pairs."""
+    head = source.head.lstrip()
+    if _PHYLIP.match(head):
+        return "phylip"
+    return "fasta" if _FASTA_AFTER_TEXT.match(head) else None
+
+
+def nexus_has_matrix(source: Source) -> bool:
+    """Whether a matrix starts before, or soon after, the first tree."""
+    while True:
+        if re.search(rb"(?i)\bbegin\s+(?:data|characters)\s*[;\[]", source.head):
+            return True
+        if re.search(rb"(?i)\bbegin\s+trees\s*[;\[]", source.head):
+            return False
+        if not look_further(source):
+            return True
+
+
+def look_further(source: Source) -> bool:
+    return len(source.head) < _LONGEST_HEAD and source.extend_head()
