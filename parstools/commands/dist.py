@@ -10,7 +10,7 @@ from parstools.commands.frame.options import Amount, given, part_option
 from parstools.commands.frame.run import Run
 from parstools.errors import DataError, MatrixTooLarge
 from parstools.formats import read
-from parstools.formats.distances import matrix_writer, pairs
+from parstools.formats.distances import matrix_writer, pairs_writer
 from parstools.formats.source import Source
 from parstools.formats.tables import tsv
 from parstools.methods.distances import pairs as close_pairs
@@ -62,7 +62,7 @@ def main(
     if to != "pairs":
         run.write(matrix_writer.write(distances, to, run.workers, part, references))
         return
-    writer = pairs.Writer(distances.names, limit, part)
+    writer = pairs_writer.Writer(distances.names, limit, part)
     if against:
         found = close_pairs.against(distances, references, limit, part, writer.lines, run.workers)
     else:

@@ -8,7 +8,7 @@ from parstools.commands.frame.distance_input import ADVICE, FORMATS, Measure, me
 from parstools.commands.frame.options import CommaList, given, part_option
 from parstools.commands.frame.run import Run
 from parstools.errors import DataError, UnknownName
-from parstools.formats.distances import graphml, pairs
+from parstools.formats.distances import graphml, pairs_writer
 from parstools.formats.tables import tsv
 from parstools.formats.trees import newick
 from parstools.methods.clusters import spanning
@@ -67,7 +67,7 @@ def main(
 
         run.write(tsv.write(Bounds._fields, [bounds(distances, run.workers)]))
     elif all_ties:
-        write = graphml.write if to == "graphml" else pairs.write_ties
+        write = graphml.write if to == "graphml" else pairs_writer.write_ties
         run.write(write(*spanning.all_ties(distances, run.workers)))
     else:
         named = [root] if root else path or []
@@ -78,4 +78,4 @@ def main(
             run.write(newick.write([spanning.cladogram(tree, *chosen)]))
         else:
             edges = spanning.chain(tree, *chosen) if path else tree
-            run.write(graphml.write(edges) if to == "graphml" else pairs.write(edges, part))
+            run.write(graphml.write(edges) if to == "graphml" else pairs_writer.write(edges, part))

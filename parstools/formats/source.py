@@ -3,7 +3,7 @@
 import errno
 import os
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from itertools import chain
 from typing import BinaryIO, TextIO
@@ -14,6 +14,7 @@ from parstools.errors import DataError
 from parstools.workers import Workers
 
 CHUNK = 1 << 20
+_WORKBOOK_STARTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")  # .xlsx and .ods; .xls
 
 
 def standard_stream(stream: TextIO | None, name: str) -> BinaryIO:
@@ -51,17 +52,19 @@ def _read(path: str, name: str) -> Iterator[bytes]:
         widen_pipe(packed)
         try:
             with xopen(packed, "rb", threads=0) as file:
-                ended_in_return = False
-                while chunk := file.read(CHUNK):
-                    if ended_in_return:
-                        chunk = chunk.removeprefix(b"\n")
-                    ended_in_return = chunk.endswith(b"\r")
-                    if b"\r" in chunk:
-                        chunk = chunk.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
-                    yield chunk
+                yield from iter(lambda: file.read(CHUNK), b"")
         except Exception as error:  # each decompressor has errors of its own
             message = f"cannot be read to its end ({error}); it may be cut short or damaged"
             raise DataError(message, name) from None
+
+
+def _with_plain_line_ends(chunks: Iterable[bytes]) -> Iterator[bytes]:
+    ended_in_return = False
+    for chunk in chunks:
+        if ended_in_return:
+            chunk = chunk.removeprefix(b"\n")
+        ended_in_return = chunk.endswith(b"\r")
+        yield chunk.replace(b"\r\n", b"\n").replace(b"\r", b"\n") if b"\r" in chunk else chunk
 
 
 class Source:
@@ -80,12 +83,25 @@ class Source:
         self._note = note
         if os.path.isdir(path):
             raise DataError("is a folder; name a file", self.name)
-        self._rest = _read(path, self.name)
+        chunks = _read(path, self.name)
+        first = next(chunks, b"")
+        self.is_workbook = first.startswith(_WORKBOOK_STARTS)
+        if self.is_workbook:
+            first = self._first_sheet(b"".join([first, *chunks]))
+        self._rest = _with_plain_line_ends(chain([first], chunks))
         self.head = next(self._rest, b"").removeprefix(b"\xef\xbb\xbf")
         if not self.head or self.head.isspace():
             raise DataError("the input is empty; check the command that made it", self.name)
         if b"\0" in self.head[:4096]:
             raise DataError("is not UTF-8 text; save it as plain text in UTF-8", self.name)
+
+    def _first_sheet(self, content: bytes) -> bytes:
+        from parstools.formats.workbook import first_sheet
+
+        text, names = first_sheet(content, self.name)
+        if len(names) > 1:
+            self.note(f"read '{names[0]}', the first of {len(names)} sheets")
+        return text
 
     def extend_head(self) -> bool:
         """Show more of the start, if there is more."""

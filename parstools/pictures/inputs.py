@@ -5,11 +5,11 @@ from collections.abc import Callable
 
 import numpy as np
 
-from parstools.errors import DataError, counted, listing
+from parstools.errors import DataError, listing
 from parstools.formats.source import Source
-from parstools.formats.tables import clusters, sheet
+from parstools.formats.tables import clusters, metadata, sheet
+from parstools.formats.tables.states import MISSING
 from parstools.kernels.text.numbers import from_text
-from parstools.model.names import NameIndex
 from parstools.pictures.heatmap_layout import HeatMap
 from parstools.pictures.style import Colours
 
@@ -31,7 +31,7 @@ def read_scores(source: Source) -> HeatMap:
     values = np.full((len(names), len(names)), np.nan)
     for column, name in enumerate(names):
         for row, text in enumerate(table.column(column + 1)):
-            if text in sheet.MISSING:
+            if text in MISSING:
                 continue
             number = from_text(text.replace(",", ".").encode())
             if number is None or not -1 <= number <= 1 + 1e-9:
@@ -45,24 +45,18 @@ def read_colours(
     source: Source, column: str | None, names: list[str], note: Callable[[str], None]
 ) -> Colours:
     """The colours of the samples `names`, by `column` or else by the table's first."""
-    table = sheet.read_samples(source)
+    table, rows = metadata.read(source, names)
     titles = table.header[1:]
     if column is not None and column not in titles:
         raise DataError(f"has no column '{column}'; choose from {listing(titles, 20)}", source.name)
-    title = column or titles[0]
+    title = column or next(
+        (name for name in titles if not sheet.REMARKS.fullmatch(name)), titles[0]
+    )
     if column is None and titles[1:]:
         note(f"coloured by '{title}'; --column picks another")
-    index = NameIndex(table.column(0))
-    rows = [index.find(name) for name in names]
-    absent = [name for name, row in zip(names, rows) if row < 0]
-    if len(absent) == len(names):
-        message = f"has none of the picture's samples, such as {listing(names, 2)}; check the names"
-        raise DataError(message, source.name)
-    if absent:
-        note(f"{source.name} lacks {counted(len(absent), 'sample')}: {listing(absent)}")
     # Values are alike if they would be one cluster, and are shown as first written.
     at = titles.index(title) + 1
     spellings: dict[str | None, str | None] = {None: None}
     cells = zip(clusters.labels_in(table, at), table.column(at))
     values = [*(spellings.setdefault(label, cell.strip()) for label, cell in cells), None]
-    return Colours(title, names, [values[row] for row in rows])
+    return Colours(title, names, [values[row] for row in rows.tolist()])

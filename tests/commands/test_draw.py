@@ -117,8 +117,13 @@ def test_a_terminal_gets_colour_and_no_png(tmp_path):
         ("", ">a\nACGT\n", 1, "looks like fasta"),
         ("", "(a,b);(a,b);", 1, "pars-consensus"),
         ("", "id\tx\ty\nx\t1\t7\ny\t0\t1\n", 1, "standard input:2: '7'"),
-        ("--colour <(printf 'id,ward\\nz,1\\n')", "(a,b);", 1, "none of the picture's samples"),
-        ("--colour <(printf 'id,ward\\na,1\\n') --column x", "(a,b);", 1, "choose from 'ward'"),
+        ("--colour <(printf 'id,ward\\nz,1\\n')", "(a,b);", 1, "none of the samples"),
+        (
+            "--colour <(printf 'id,ward\\na,1\\nb,1\\n') --column x",
+            "(a,b);",
+            1,
+            "choose from 'ward'",
+        ),
     ],
 )
 def test_errors(options, stdin, status, message, tmp_path):

@@ -47,9 +47,9 @@ def test_common_leaves_out_absent_and_unlabelled_samples(folder):
 @pytest.mark.parametrize(
     ("arguments", "status", "message"),
     [
-        ("truth.csv short.tsv", 1, "truth.csv: has no row for 'e'; --common"),
+        ("-q truth.csv short.tsv", 1, "truth.csv: has no row for 'e'; --common"),
         ("short.tsv short.tsv", 1, "empty or NA for 'c'"),
-        ("truth.csv", 1, "only 'ward'"),
+        ("-q truth.csv", 1, "only 'ward'"),
         ("found.tsv --columns fine,coarse", 1, "no column is named 'coarse'"),
         ("found.tsv <(echo '(a,b,c);')", 1, "pars-cut"),
         ("found.tsv --to matrix --measure f,ari", 2, "one measure"),

@@ -8,7 +8,7 @@ from scipy.spatial.distance import squareform
 
 from parstools.errors import DataError
 from parstools.formats import read, source
-from parstools.formats.distances import matrix_writer, pairs
+from parstools.formats.distances import matrix_writer, pairs_writer
 from parstools.model.distances import DistanceMatrix
 from parstools.model.edges import Edges
 from parstools.workers import Workers
@@ -23,7 +23,7 @@ def written(matrix, layout):
         return b"".join(matrix_writer.write(matrix, layout, Workers(2)))
     first, second = np.array(np.triu_indices(len(matrix), 1), np.int32)
     lengths = matrix.values[first, second].astype(float)
-    return b"".join(pairs.write(Edges(matrix.names, first, second, lengths)))
+    return b"".join(pairs_writer.write(Edges(matrix.names, first, second, lengths)))
 
 
 def matrix_of(text, declared_format=None):
@@ -110,7 +110,7 @@ def test_a_name_that_runs_into_its_first_number():
         ("2\na 0 1\na 1 0\n", "'a' is repeated"),
         ("1000000000\na 0\n", "GB of memory"),
         ("id1\tid2\tdistance\na\tb\t1\nb\ta\t2\n", "listed at 1 and at 2"),
-        ('id1\tid2\tdistance\n"a\nx"\tb\t1\n', ":2: "),
+        ('id1\tid2\tdistance\n"a\tb\t1\n', ":2: a quote opens"),
         ("id1\tid2\tdistance\na\tb\t-1\n", ":2: 'a b -1'"),
         ("id1\tid2\tdistance\na\tb\t1\nb\tc", ":3: 'b c'"),
         ("id1\tid2\tdistance\tmax\na\tb\t1\t20\nb\tc\t1", "cut short"),

@@ -9,7 +9,7 @@ from parstools.errors import DataError
 from parstools.formats import read
 from parstools.formats.alignments import fasta
 from parstools.formats.alignments.symbols import SymbolPolicy
-from parstools.formats.distances import matrix_writer, pairs
+from parstools.formats.distances import matrix_writer, pairs_writer
 from parstools.formats.tables import aliases, tsv
 from parstools.formats.trees import newick
 from parstools.model.distances import DistanceMatrix
@@ -84,7 +84,7 @@ def test_matrices(layout):
 def test_pairs():
     for names in map(names_of, SEEDS):
         rows = [(names[0], name, 2) for name in names[1:]]
-        assert read.read_distances(written(tsv.write(pairs.HEADER, rows))).names == names
+        assert read.read_distances(written(tsv.write(pairs_writer.HEADER, rows))).names == names
 
 
 def test_nexus():

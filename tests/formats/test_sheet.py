@@ -12,7 +12,7 @@ COLUMNS = [["a", "b", "c"], ["1", "1", "2"], ["red", "blue", "red"]]
 
 
 def columns_of(text):
-    found = sheet.read_samples(source_of(text))
+    found = sheet.by_sample(sheet.read(source_of(text)))
     return found.header[1:], [found.column(index) for index in range(len(found.header))]
 
 
@@ -99,7 +99,7 @@ def test_damaged_text_gives_a_sheet_or_a_clean_error():
     for _ in range(1500):
         text = "".join(rng.choices([*',,,;\t\n\n"" 01a#', "id", "sep="], k=rng.randint(1, 30)))
         try:
-            found = sheet.read_samples(source_of(text))
+            found = sheet.by_sample(sheet.read(source_of(text)))
         except DataError:
             continue
         read += 1

@@ -146,10 +146,13 @@ def test_any_cells_give_an_alignment_or_a_clean_error():
             for name in rng.sample(["a", "b", "1", "2", "Total"], rng.randint(1, 4))
         ]
         text = "".join("\t".join(row) + "\n" for row in [["id", "x", "y"], *rows])
+        policy = rng.choice(policies)
         try:
-            alignment = read(text, **rng.choice(policies))
+            alignment = read(text, **policy)
         except DataError:
             continue
         loaded += 1
-        assert {len(row) for row in cells_of(alignment)} == {2}
+        # Among alleles, a column of words is about the sample.
+        assert alignment.site_names == ["x", "y"] or alignment.alphabet.kind == "alleles"
+        assert {len(row) for row in cells_of(alignment)} == {len(alignment.site_names)}
     assert loaded > 500

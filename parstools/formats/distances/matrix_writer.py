@@ -32,10 +32,12 @@ def write(
     """
     count, lower = len(distances), layout == "lower"
     width = against or count
-    if not re.search(r"[^!#-~]", "".join(distances.names)):  # the usual case, at one look
-        names = [name.ljust(0 if layout == "tsv" else 10) for name in distances.names]
-    else:
-        names = list(map(tsv.cell if layout == "tsv" else _phylip_name, distances.names))
+    if layout == "tsv":
+        names = list(map(tsv.cell, distances.names))
+    elif re.search(r"[^!-~]", "".join(distances.names)):
+        names = list(map(_phylip_name, distances.names))
+    else:  # the usual case, at one look
+        names = [name.ljust(10) for name in distances.names]
     spellings, offsets = packed(names)
     if lower:
         batches = triangle_batches(*triangle_part(count, part))

@@ -1,169 +1,180 @@
-"""Lists of pairs: the columns id1, id2 and distance, then perhaps max and part.
-
-A row of a sample with itself only names it. `max` says that pairs further apart may be absent.
-`part` is K/N on the last row of each part of a job, so that a lost or cut part is noticed.
-"""
+"""Lists of pairs: ours (see pairs_writer.py), and those of other programs."""
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator
 
 import numpy as np
 
-from parstools.errors import DataError
-from parstools.formats.source import Source, decode
-from parstools.formats.tables import tsv
-from parstools.kernels.text.distance_writer import write_pairs
-from parstools.kernels.text.names import NameTable
-from parstools.kernels.text.numbers import from_text, to_text
-from parstools.kernels.text.pairs import read_pairs
+from parstools.errors import DataError, counted
+from parstools.formats.distances import checks
+from parstools.formats.source import Source
+from parstools.formats.tables import cells, header, sniff
+from parstools.formats.tables.cells import Block
+from parstools.formats.tables.sniff import PairColumns, PairLayout
+from parstools.kernels.text.numbers import to_text
 from parstools.model.edges import Edges
-from parstools.model.names import packed
 
-HEADER = ["id1", "id2", "distance"]
 _PART = re.compile(r"([1-9]\d{0,8})/([1-9]\d{0,8})")
+# Where a Block has each column.
+_FIRST, _SECOND, _PART_MARK = range(3)
+_DISTANCE, _LIMIT = range(2)
 
 
 class _Reader:
-    def __init__(self, source: Source) -> None:
+    """Lists may be joined end to end, so a later header can bring other columns."""
+
+    def __init__(self, source: Source, layout: PairLayout) -> None:
         self.source = source
-        first_lines = b"\n".join(source.head.lstrip().split(b"\n", 12)[:12])
-        self.delimiter = next((mark for mark in b"\t;," if mark in first_lines), ord(" "))
-        self.table = NameTable(lambda spelling: tsv.uncell(decode(spelling, source.name).strip()))
+        self.layout = layout
+        self.columns = layout.columns
+        self.names = cells.word_table(layout.top.separator, source.name)
         self.batches: list[tuple[np.ndarray, ...]] = []
-        self.line = 1
-        self.columns: list[str] = []  # those after the distance, by the latest header
-        self.has_header = False
-        self.limits: set[float] = set()
-        self.open_part: int | None = None  # the line of the header of a part not yet ended
+        self.line = layout.top.body_line if layout.has_header else layout.top.line
+        self.commas = cells.CommaWatch()
+        self.has_own_distance = False  # whether some sample is listed with itself
+        self.limit = np.inf
         self.parts: Counter[tuple[int, int]] = Counter()
+        # The line of the header of a part that has not yet ended.
+        self.open_part = None if self.columns.part is None else layout.top.line
 
-    def parse(self, piece: bytes) -> tuple:
-        return piece, *read_pairs(piece, self.delimiter)
+    def parse(self, text: bytes) -> tuple[Block, PairColumns]:
+        """Threads do this ahead, by the columns known so far."""
+        first, second, distance, limit, part = columns = self.columns
+        words = [first, second] if part is None else [first, second, part]
+        numbers = [distance] if limit is None else [distance, limit]
+        return cells.read_numbers(text, self.layout.top.separator, words, numbers), columns
 
-    def add(self, piece: bytes, spans: np.ndarray, marks: np.ndarray, values: np.ndarray) -> None:
-        is_data = marks["distance_stop"] >= 0
+    def add(self, block: Block, columns: PairColumns) -> None:
+        if columns != self.columns:
+            block, columns = self.parse(block.text)
+        while (new_header := self._add_until_other_columns(block, columns)) is not None:
+            self.line += block.lines_before(new_header + 1)
+            block, columns = self.parse(block.text[block.start_of(new_header + 1) :])
+        self.line += block.lines_before(len(block.rows))
+        if not block.is_whole:
+            raise cells.unclosed_quote(self.source.place(self.line))
+
+    def _add_until_other_columns(self, block: Block, columns: PairColumns) -> int | None:
+        """Returns the row of a header that changed the columns, if there is one."""
+        self.commas.see(block, self.source, self.line)
         start = 0
-        for odd in [*np.flatnonzero(~is_data).tolist(), len(marks)]:
-            if odd > start:
-                self._read_extras(piece, marks[start:odd], self.line + start)
-            if odd < len(marks):
-                line = piece[marks[odd]["start"] : marks[odd]["stop"]]
-                has_data = bool(self.batches) or odd > start
-                is_data[odd], values[odd] = self._read_odd(line, self.line + odd, has_data)
+        for odd in np.flatnonzero(~(block.numbers[:, _DISTANCE] > cells.BLANK)).tolist():
+            self._add_rows(block, start, odd)
             start = odd + 1
-        rows = slice(None) if is_data.all() else is_data
-        first, second = self.table.intern(piece, spans[rows].ravel()).reshape(-1, 2).T.copy()
-        lengths = values[rows]
-        bad = (first < 0) | (second < 0) | ~(lengths >= 0) | (lengths == np.inf)
-        bad |= (first == second) & (lengths != 0)
-        if bad.any():
-            at = np.flatnonzero(is_data)[bad.argmax()]
-            raise self._bad_line(piece[marks[at]["start"] : marks[at]["stop"]], self.line + at)
-        if len(lengths):
-            between = first != second
-            self.batches.append((first[between], second[between], lengths[between]))
-        self.line += len(marks)
+            self._read_odd(block, odd)
+            if self.columns != columns:
+                return odd
+        self._add_rows(block, start, len(block.rows))
+        return None
 
-    def _cells(self, text: bytes) -> list[str]:
-        cells = decode(text, self.source.name).split(chr(self.delimiter))
-        return [tsv.uncell(cell.strip()) for cell in cells]
+    def _place(self, block: Block, row: int) -> str:
+        return self.source.place(self.line + block.lines_before(row))
 
-    def _bad_line(self, text: bytes, line: int) -> DataError:
-        shown = " ".join(self._cells(text[:200].decode(errors="ignore").encode()))
+    def _bad_row(self, block: Block, row: int) -> DataError:
+        shown = " ".join(block.cells_of(row))[:200]
         return DataError(
             f"'{shown}' is not two samples and their distance, a number from 0 up; "
             "mend the row, or check that the file is whole",
-            self.source.place(line),
+            self._place(block, row),
         )
 
-    def _read_odd(self, text: bytes, line: int, has_data: bool) -> tuple[bool, float]:
-        """Read a header, a title, an empty row, or a distance in quotes or with a comma."""
-        cells = self._cells(text)
-        if [cell.lower() for cell in cells[:2]] in (HEADER[:2], ["sequence_1", "sequence_2"]):
-            self.check_part_ended()
-            self.has_header = True
-            self.columns = cells[3:]
-            self.open_part = line if "part" in self.columns else None
-        elif (
-            len(cells) > 2 and (value := from_text(cells[2].replace(",", ".").encode())) is not None
-        ):
-            return True, value
-        elif (
-            any(cells)
-            and not text.startswith(b"#")
-            and (has_data or self.has_header or any(cells[1:]))
-        ):
-            raise self._bad_line(text, line)
-        return False, 0
-
-    def _read_extras(self, piece: bytes, marks: np.ndarray, line: int) -> None:
-        """Read what follows the distances. Only rows where its width changes can differ in kind."""
-        if not {"max", "part"} & set(self.columns):
+    def _read_odd(self, block: Block, row: int) -> None:
+        """A row with no distance must be empty, a comment or a header."""
+        if block.start_of(row + 1) - block.start_of(row) == len("\n"):
             return
-        widths = marks["stop"] - marks["distance_stop"]
-        for at in np.flatnonzero(np.diff(widths, prepend=-1)).tolist():
-            rest = piece[marks[at]["distance_stop"] : marks[at]["stop"]]
-            extras = dict(zip(self.columns, self._cells(rest)[1:]))
-            if "max" in self.columns:
-                limit = from_text(extras.get("max", "").encode())
-                if limit is None or not 0 <= limit < np.inf:
-                    message = "this row has no number under 'max'; the file may be cut short"
-                    raise DataError(message, self.source.place(line + at))
-                self.limits.add(limit)
-            if found := _PART.fullmatch(extras.get("part", "")):
-                self.parts[int(found[1]), int(found[2])] += 1
-                self.open_part = None
+        words = block.cells_of(row)
+        if columns := sniff.own_pair_columns(words):
+            self._check_part_ended()
+            self.columns = columns
+            self.open_part = None if columns.part is None else self.line + block.lines_before(row)
+        elif list(filter(None, words)) == list(filter(None, self.layout.top.header)):
+            self.columns = self.layout.columns
+        elif any(words) and not (words[0].startswith("#") and not any(words[1:])):
+            raise self._bad_row(block, row)
 
-    def check_part_ended(self) -> None:
+    def _add_rows(self, block: Block, start: int, stop: int) -> None:
+        if start == stop:
+            return
+        spans, lengths = block.spans[start:stop], block.numbers[start:stop, _DISTANCE]
+        ends = spans if spans.shape[1] == 2 else np.ascontiguousarray(spans[:, :_PART_MARK])
+        first, second = self.names.intern(block.text, ends.ravel()).reshape(-1, 2).T
+        is_own = first == second
+        is_bad = (first < 0) | (second < 0) | ~(is_own | (lengths >= 0)) | (lengths == np.inf)
+        if is_bad.any():
+            raise self._bad_row(block, start + int(is_bad.argmax()))
+        if is_own.any():
+            self.has_own_distance = True
+            is_off = is_own & (abs(lengths) > checks.ROUNDING * lengths.max())
+            for row in np.flatnonzero(is_off)[:1].tolist():
+                name = self.names.names[first[row]]
+                raise checks.own_distance_error(name, lengths[row], self._place(block, start + row))
+        between = ~is_own
+        self.batches.append((first[between], second[between], lengths[between]))
+        if self.columns.limit is not None:
+            self._read_limits(block, start, stop)
+        if self.columns.part is not None:
+            marks = spans[:, _PART_MARK]
+            for row in np.flatnonzero(marks["stop"] > marks["start"]).tolist():
+                if found := _PART.fullmatch(block.cells_of(start + row)[self.columns.part]):
+                    self.parts[int(found[1]), int(found[2])] += 1
+                    self.open_part = None
+
+    def _read_limits(self, block: Block, start: int, stop: int) -> None:
+        limits = block.numbers[start:stop, _LIMIT]
+        for row in np.flatnonzero(~((limits >= 0) & (limits < np.inf)))[:1].tolist():
+            message = "this row has no number under 'max'; the file may be cut short"
+            raise DataError(message, self._place(block, start + row))
+        self.limit = min(self.limit, float(limits.min()))
+
+    def _check_part_ended(self) -> None:
         if self.open_part:
             message = "this part has no last row, so its job did not finish; run it again"
             raise DataError(message, self.source.place(self.open_part))
 
-    def check_parts(self) -> None:
-        self.check_part_ended()
+    def finish(self) -> Edges:
+        self.commas.check()
+        self._check_part_ended()
         for (_, total), seen in self.parts.items():
             lost = next((n for n in range(1, total + 1) if self.parts[n, total] < seen), None)
             if lost:
                 message = f"part {lost}/{total} is missing; give every part, each once"
                 raise DataError(message, self.source.name)
+        names = self.names.names
+        if not names or "" in names:
+            raise DataError("a sample has no name" if names else "holds no pair", self.source.name)
+        first, second, lengths = map(np.concatenate, zip(*self.batches))
+        self.batches.clear()
+        return Edges(names, first, second, lengths, self.limit if self.limit < np.inf else None)
 
 
-def _pieces(source: Source, delimiter: int) -> Iterator[bytes]:
-    """The text, with its columns put back in order if a spreadsheet has moved them."""
-    header = source.head.lstrip().partition(b"\n")[0].decode(errors="replace").lower()
-    cells = [tsv.uncell(cell.strip()) for cell in header.split(chr(delimiter))]
-    if cells[:3] == HEADER or not set(HEADER) <= set(cells):
-        yield from source.pieces(b"\n")
-        return
-    import csv
-    import io
-
-    order = [cells.index(name) for name in [*HEADER, "max", "part"] if name in cells]
-    text = io.StringIO()
-    try:
-        rows = csv.reader(io.StringIO(source.text()), delimiter=chr(delimiter))
-        csv.writer(text, delimiter=chr(delimiter), lineterminator="\n").writerows(
-            [row[at] for at in order if at < len(row)] for row in rows
-        )
-    except csv.Error as error:
-        raise DataError(f"is not a valid table ({error}); mend it", source.name) from None
-    yield text.getvalue().encode()
+def _layout_of(source: Source) -> PairLayout:
+    tops = header.tops_of(source)
+    layout = next(filter(None, (sniff.as_pairs(top, source.name) for top in tops)), None)
+    if not layout and tops:
+        layout = sniff.as_pairs(tops[-1], source.name, is_declared=True)
+    if not layout:
+        raise DataError("expected rows of two samples and their distance", source.name)
+    return layout
 
 
 def read(source: Source) -> Edges:
-    reader = _Reader(source)
-    for parsed in source.workers.map(reader.parse, _pieces(source, reader.delimiter)):
+    layout = _layout_of(source)
+    reader = _Reader(source, layout)
+    start = layout.top.body_start if layout.has_header else layout.top.start
+    for parsed in source.workers.map(reader.parse, cells.pieces(source, start)):
         reader.add(*parsed)
-    reader.check_parts()
-    names = reader.table.names
-    if not names or "" in names:
-        raise DataError("a sample has no name" if names else "holds no pair", source.name)
-    first, second, lengths = map(np.concatenate, zip(*reader.batches))
-    reader.batches.clear()
-    return _without_repeats(
-        Edges(names, first, second, lengths, min(reader.limits, default=None)), source
-    )
+    edges = _without_repeats(reader.finish(), source)
+    decisions = list(layout.guesses)
+    if len(edges) and not (layout.is_named_distance or reader.has_own_distance):
+        lengths = edges.lengths
+        decisions += checks.doubt_about(lengths.min(), lengths.max(), not (lengths % 1).any())
+    if decisions:
+        source.note(
+            "; ".join(
+                [f"read {counted(len(edges), 'pair')} of {len(edges.names):,} samples", *decisions]
+            )
+        )
+    return edges
 
 
 def _without_repeats(edges: Edges, source: Source) -> Edges:
@@ -194,54 +205,3 @@ def _without_repeats(edges: Edges, source: Source) -> Edges:
     kept = np.ones(len(edges), bool)
     kept[later] = False
     return edges.select(kept)
-
-
-class Writer:
-    """`lines` may run in any thread; `write` frames what it returns."""
-
-    def __init__(self, names: list[str], limit: float | None, part: tuple[int, int] | None) -> None:
-        for name in filter(re.compile("[\n\r]").search, names):
-            raise DataError(f"a list of pairs cannot hold the name {name!r}; rename the sample")
-        self.spellings, self.offsets = packed([tsv.cell(name) + "\t" for name in names])
-        self.part = part
-        self.header = HEADER + ["max"] * (limit is not None) + ["part"] * (part is not None)
-        self.ending = ("" if limit is None else "\t" + to_text(limit)) + "\t" * (part is not None)
-        self.named = np.zeros(len(names), bool)
-
-    def lines(
-        self, first: np.ndarray, second: np.ndarray, lengths: np.ndarray, mark: str = ""
-    ) -> memoryview:
-        self.named[first] = self.named[second] = True
-        ends = np.ascontiguousarray(first, np.int32), np.ascontiguousarray(second, np.int32)
-        ending = f"{self.ending}{mark}\n".encode()
-        return write_pairs(*ends, lengths, self.spellings, self.offsets, ending)
-
-    def write(self, body: Iterable[memoryview], owed: np.ndarray) -> Iterator[bytes | memoryview]:
-        """The samples `owed` that `body` does not name get a row with themselves."""
-        body = iter(body)
-        first = next(body, b"")
-        yield "\t".join(self.header).encode() + b"\n"
-        yield first
-        yield from body
-        lonely = owed[~self.named[owed]]
-        yield self.lines(lonely, lonely, np.zeros(len(lonely)))
-        if self.part:
-            anyone = np.zeros(1, np.int32)
-            yield self.lines(anyone, anyone, anyone, "{}/{}".format(*self.part))
-
-
-def write(edges: Edges, part: tuple[int, int] | None = None) -> Iterator[bytes | memoryview]:
-    writer = Writer(edges.names, edges.limit, part)
-    body = [writer.lines(edges.first, edges.second, edges.lengths)]
-    return writer.write(body, np.arange(len(edges.names)))
-
-
-def write_ties(edges: Edges, in_all: np.ndarray) -> Iterator[bytes | memoryview]:
-    writer = Writer(edges.names, edges.limit, None)
-    writer.header.append("in_all")
-    body = [
-        writer.lines(some.first, some.second, some.lengths, mark)
-        for some, mark in [(edges.select(in_all), "\tyes"), (edges.select(~in_all), "\tno")]
-    ]
-    writer.ending += "\tNA"
-    return writer.write(body, np.arange(len(edges.names)))

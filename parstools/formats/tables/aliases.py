@@ -1,7 +1,5 @@
 """Names of at most 10 plain characters, for PHYLIP's own programs, and the map back."""
 
-import csv
-import io
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
@@ -9,7 +7,7 @@ from itertools import count
 
 from parstools.errors import DataError, listing
 from parstools.formats.source import Source
-from parstools.formats.tables import tsv
+from parstools.formats.tables import name_map, tsv
 from parstools.model.tree import Tree
 
 WIDTH = 10
@@ -32,21 +30,17 @@ def make(names: list[str]) -> tuple[list[str], Iterator[bytes]]:
 
 def read_map(source: Source) -> dict[str, str]:
     """Each alias's name."""
+    advice = "use the map as it was written"
+    (header, place), *rows = name_map.rows_of(source)
+    if header != _HEADER:
+        raise DataError(f"the header is not 'id' and 'alias'; {advice}", place)
     names: dict[str, str] = {}
-    reader = csv.reader(io.StringIO(source.text()), delimiter="\t", strict=True)
-    rows = (row for row in reader if any(row))
-    try:
-        if next(rows, None) != _HEADER:
-            raise csv.Error("the header is not 'id' and 'alias'")
-        for row in rows:
-            if len(row) != 2 or not all(row) or row[1] in names:
-                raise csv.Error("each row needs a name and an alias of its own")
-            names[row[1]] = row[0]
-        if len(set(names.values())) < len(names):
-            raise csv.Error("a name has two aliases")
-    except csv.Error as error:
-        message = f"{error}; use the map as it was written"
-        raise DataError(message, source.place(reader.line_num)) from None
+    seen: set[str] = set()
+    for (name, alias), place in rows:
+        if alias in names or name in seen:
+            raise DataError(f"each row needs a name and an alias of its own; {advice}", place)
+        names[alias] = name
+        seen.add(name)
     return names
 
 

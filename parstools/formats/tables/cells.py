@@ -1,23 +1,56 @@
-"""Delimited text as a grid of cells, before anything is known of its header."""
+"""The strict reader of delimited text: told the separator, it gives cells and guesses nothing."""
 
 import re
-from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
 from parstools.errors import DataError, require_memory
 from parstools.formats.quoting import unquote
 from parstools.formats.source import Source, decode
-from parstools.kernels.text import sheets as kernel
+from parstools.formats.tables import tsv
+from parstools.kernels.text import cells as kernel
 from parstools.kernels.text.names import NameTable
 
 EMPTY = -1
-_DECLARED = re.compile(rb'"?sep=([^\n"\w])"?[\t,; ]*\n', re.IGNORECASE)
-_QUOTED = re.compile(r'"((?:[^"]|"")*)"')
+BLANK = kernel.BLANK
+TAB, SPACE = ord("\t"), ord(" ")
+_QUOTED = re.compile(r'"(?:[^"]|"")*"')
 _TEXT_FORMULA = re.compile(r'="([^"]*)"')  # how exports stop a spreadsheet from turning 007 into 7
-_SAMPLED_LINES = 100
+
+
+def word_of(spelling: str, separator: int) -> str:
+    """What a cell says. Blanks around it are dropped, unless they are inside its quotes."""
+    word = spelling.strip().removeprefix("\ufeff")
+    if '"' in word:
+        if _QUOTED.fullmatch(word):
+            word = unquote(word)
+        if separator != TAB and (formula := _TEXT_FORMULA.fullmatch(word)):
+            word = formula[1]
+    return tsv.unguarded(word)
+
+
+def word_table(separator: int, place: str | None) -> NameTable:
+    """Numbers the words of cells. Without a `place` to blame, it lets bad UTF-8 pass."""
+
+    def decoded(spelling: bytes) -> str:
+        return spelling.decode(errors="replace") if place is None else decode(spelling, place)
+
+    return NameTable(lambda spelling: word_of(decoded(spelling), separator))
+
+
+def pieces(source: Source, start: int) -> Iterator[bytes]:
+    """Whole lines, from this offset in the source's head."""
+    source.head = source.head[start:]
+    for piece in source.pieces(b"\n"):
+        yield piece if piece.endswith(b"\n") else piece.removesuffix(b"\x1a") + b"\n"  # DOS's end
+
+
+def unclosed_quote(place: str) -> DataError:
+    message = "a quote opens a cell and never closes; close it, or check that the file is whole"
+    return DataError(message, place)
 
 
 @dataclass(eq=False)
@@ -27,79 +60,41 @@ class Grid:
     cells: np.ndarray  # int32; EMPTY for an empty cell
     words: list[str]  # a word may be here twice, if it was written in two ways
     widths: np.ndarray  # how many cells each row was written with
-    lines: np.ndarray  # the line on which each row starts
+    lines: np.ndarray  # the line on which each row starts, and that after the last
+    offsets: np.ndarray  # the same in bytes
+    is_whole: bool  # False if a quote never closed
 
     def texts(self, cells: np.ndarray) -> list[str]:
         words = self.words
         return [words[cell] for cell in cells.tolist()]
 
 
-def _separator(source: Source) -> int:
-    """The separator that splits most rows, then most evenly; then semicolon before comma."""
-    sample = b"\n".join([*source.head.split(b"\n", _SAMPLED_LINES)[:_SAMPLED_LINES], b""])
-    filled = sum(1 for line in sample.split(b"\n") if line.strip())
-    scores = {}
-    for separator in b"\t;,":
-        rows = kernel.split(sample, separator)[-2]
-        split = rows["width"] > 1
-        if separator == ord("\t") and 2 * np.diff(rows["lines"], prepend=0)[split].sum() > filled:
-            return separator  # names and numbers hold commas, but hardly ever tabs
-        widths = Counter(rows["width"][split].tolist())
-        scores[separator] = widths.total(), max(widths.values(), default=0)
-    best = max(scores, key=scores.__getitem__)
-    if 2 * scores[best][0] <= filled and re.match(rb'"[^"\n]*"( "|\n"[^"\n]*" )', sample):
-        return ord(" ")  # R's write.table
-    return best
-
-
-def _pieces(source: Source) -> Iterator[bytes]:
-    for piece in source.pieces(b"\n"):
-        yield piece if piece.endswith(b"\n") else piece.removesuffix(b"\x1a") + b"\n"
-
-
-def read(source: Source) -> Grid:
-    """Blanks around a cell are dropped, unless they are inside its quotes."""
-    declared = _DECLARED.match(source.head)
-    separator = declared[1][0] if declared else _separator(source)
-
-    def word_of(spelling: bytes) -> str:
-        word = decode(spelling, source.name).strip().removeprefix("\ufeff")
-        if '"' in word:
-            if _QUOTED.fullmatch(word):
-                word = unquote(word)
-            if separator != ord("\t") and (formula := _TEXT_FORMULA.fullmatch(word)):
-                word = formula[1]
-        return word
-
-    table = NameTable(word_of)
+def read_words(texts: Iterable[bytes], separator: int, place: str | None, line: int = 1) -> Grid:
+    """`texts` are whole lines, of which the first is this `line`."""
+    table = word_table(separator, place)
     table.learn(b'""')  # so that ~0, which is EMPTY, stands for it
-    skipped, line = (declared.end(), 2) if declared else (0, 1)
     flat = bytearray()  # grows in place, where joining blocks would need the memory twice
-    widths, lines = [], []
+    widths, lines, offsets = [np.empty(0, int)], [np.array([line])], [np.zeros(1, int)]
     text, largest = b"", 0
-    for piece in _pieces(source):
-        text, skipped = text + piece[skipped:], 0
-        cells, spans, indexes, rows, used = kernel.split(text, separator)
-        if used:
+    for piece in texts:
+        text += piece
+        cells, spans, indexes, rows = kernel.split_words(text, separator)
+        if len(rows):
             cells[indexes] = ~table.intern(text, spans)
             largest = max(largest, cells.max())
             flat += cells.data
             widths.append(rows["width"].copy())
-            lines.append(line + np.append(0, rows["lines"][:-1]))
-            text, line = text[used:], line + rows["lines"][-1]
-    if text:
-        message = "a quote opens a cell and never closes; close it, or check that the file is whole"
-        raise DataError(message, source.place(line))
-    if not flat:
-        raise DataError("holds no table", source.name)
+            lines.append(lines[-1][-1] + rows["lines"])
+            offsets.append(offsets[-1][-1] + rows["stop"])
+            text = text[rows["stop"][-1] :]
     words = [*map(str, range(largest + 1)), *reversed(table.names)]
     all_widths = np.concatenate(widths)
-    cells = _padded(np.frombuffer(flat, np.int32), all_widths, source.name)
-    return Grid(cells, words, all_widths, np.concatenate(lines))
+    cells = _padded(np.frombuffer(flat, np.int32), all_widths, place)
+    return Grid(cells, words, all_widths, np.concatenate(lines), np.concatenate(offsets), not text)
 
 
-def _padded(flat: np.ndarray, widths: np.ndarray, place: str) -> np.ndarray:
-    widest = int(widths.max())
+def _padded(flat: np.ndarray, widths: np.ndarray, place: str | None) -> np.ndarray:
+    widest = int(widths.max(initial=1))
     if len(flat) == widest * len(widths):
         return flat.reshape(-1, widest)
     what = f"a table of {len(widths):,} rows and {widest:,} columns"
@@ -107,3 +102,61 @@ def _padded(flat: np.ndarray, widths: np.ndarray, place: str) -> np.ndarray:
     cells = np.full((len(widths), widest), EMPTY, np.int32)
     cells[np.arange(widest) < widths[:, None]] = flat
     return cells
+
+
+class Block(NamedTuple):
+    """Some whole lines of a table whose cells are mostly numbers."""
+
+    text: bytes
+    separator: int
+    spans: np.ndarray  # of the words, by row and column asked for
+    numbers: np.ndarray  # likewise; NaN where there is none, but BLANK for an empty cell or a dash
+    rows: np.ndarray  # see kernels/text/layouts.pxd
+    commas: kernel.Commas
+
+    def start_of(self, row: int) -> int:
+        return int(self.rows["stop"][row - 1]) if row else 0
+
+    def lines_before(self, row: int) -> int:
+        return int(self.rows["lines"][row - 1]) if row else 0
+
+    def cells_of(self, row: int) -> list[str]:
+        text = self.text[self.start_of(row) : self.start_of(row + 1)]
+        grid = read_words([text], self.separator, None)
+        return grid.texts(grid.cells[0])
+
+    @property
+    def is_whole(self) -> bool:
+        return self.start_of(len(self.rows)) == len(self.text)
+
+
+def read_numbers(
+    text: bytes, separator: int, word_columns: Sequence[int], number_columns: Sequence[int]
+) -> Block:
+    """Other columns are passed over. Safe in several threads."""
+    word_slots, number_slots = np.full((2, max([*word_columns, *number_columns]) + 1), -1, np.int32)
+    word_slots[list(word_columns)] = np.arange(len(word_columns))
+    number_slots[list(number_columns)] = np.arange(len(number_columns))
+    return Block(text, separator, *kernel.split_numbers(text, separator, word_slots, number_slots))
+
+
+class CommaWatch:
+    """1,234 may be a thousand or one. It is taken for one only beside a number such as 0,5."""
+
+    def __init__(self) -> None:
+        self._has_decimal = False
+        self._error: DataError | None = None
+
+    def see(self, block: Block, source: Source, line: int) -> None:
+        """The block starts on this `line`."""
+        self._has_decimal |= block.commas.has_decimal
+        if (at := block.commas.doubtful_at) >= 0 and not self._error:
+            number = block.text[at : block.text.index(b",", at) + len(",000")].decode()
+            self._error = DataError(
+                f"the comma in {number} may mark decimals or thousands; write numbers without one",
+                source.place(line + block.text.count(b"\n", 0, at)),
+            )
+
+    def check(self) -> None:
+        if self._error and not self._has_decimal:
+            raise self._error

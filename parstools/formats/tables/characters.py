@@ -7,20 +7,18 @@ from itertools import pairwise
 
 import numpy as np
 
-from parstools.errors import DataError, listing
-from parstools.formats.alignments.symbols import DNA, SymbolPolicy
+from parstools.errors import DataError, counted, listing
+from parstools.formats.alignments.symbols import DNA, KIND_NAMES, SymbolPolicy
 from parstools.formats.source import Source
-from parstools.formats.tables import sheet, states
-from parstools.formats.tables.sheet import MISSING, Sheet
-from parstools.formats.tables.states import DASH, PLUS, State
-from parstools.kernels.text import sheets as kernel
+from parstools.formats.tables import kinds, states
+from parstools.formats.tables.sheet import Sheet
+from parstools.formats.tables.states import DASH, MISSING, PLUS, State
+from parstools.kernels.text import columns as kernel
 from parstools.model.alignment import Alignment
 from parstools.model.alphabet import MOST_CODES, Alphabet, Kind
 from parstools.model.arrays import offsets_of
 from parstools.workers import Workers, spans
 
-# Columns of a profile table that are no locus.
-_NOT_LOCI = frozenset(["st", "cgst", "clonal_complex", "notes"])
 _SEQUENCE = re.compile(r"(?=.*[ACGT])[ACGTUN?-]{30,}|[01?-]{30,}", re.IGNORECASE)
 _BAND = 32  # columns that are copied out together, so that walking down each stays in the cache
 
@@ -77,34 +75,45 @@ class _Table:
 
 def read(sources: Sequence[Source], policy: SymbolPolicy) -> tuple[Alignment, list[int]]:
     """The samples of all sources, under one coding, and how many each source gave."""
-    sheets = [sheet.read_samples(source) for source in sources]
-    kind = policy.kind or ("alleles" if any(map(_holds_alleles, sheets)) else None)
-    if kind == "alleles":
-        sheets = [_loci_of(part) for part in sheets]
+    sheets, are_genes = zip(*map(kinds.read_samples, sources))
+    kind = policy.kind or ("traits" if any(are_genes) else None)
+    if kind == "alleles" or (not kind and any(map(kinds.holds_alleles, sheets))):
+        kind, sheets = "alleles", tuple(map(_loci_of, sheets))
     table = _Table([_matched(part, sheets[0]) for part in sheets])
-    if not kind and (sequence := next(filter(_SEQUENCE.fullmatch, table.words), None)):
-        advice = "write sequences as FASTA, or use --type traits if each is a single state"
-        raise table.error_at(sequence, advice)
-    kind = kind or ("dna" if _holds_bases(table.words) else "traits")
+    kind = kind or _bases_or_traits(table)
     if kind in ("traits", "alleles"):
         alignment = _encode_words(table, kind, policy)
     else:
         alignment = _encode_symbols(table, policy._replace(kind=kind))
     alignment.site_names = table.site_names
+    _report(sheets, alignment)
     return alignment, [len(part) for part in sheets]
 
 
-def _holds_alleles(part: Sheet) -> bool:
-    """chewBBACA's header shows it; so do its codes, if nothing but numbers goes with them."""
-    if part.header[0].removeprefix("#") == "FILE":
-        return True
-    first_rows = {part.words[cell] for cell in part.cells[:20, 1:100].ravel().tolist()}
-    if not any(map(str.isdigit, first_rows)):
-        return False
-    codes = set(filter(states.CHEWBBACA_CODE.fullmatch, part.words))
-    if not codes or codes <= {*part.header, *part.column(0)}:
-        return False
-    return all(word.isdigit() or word in MISSING or word == "-" for word in first_rows - codes)
+def _bases_or_traits(table: _Table) -> Kind:
+    if sequence := next(filter(_SEQUENCE.fullmatch, table.words), None):
+        advice = "write sequences as FASTA, or use --type traits if each is a single state"
+        raise table.error_at(sequence, advice)
+    if _holds_bases(table.words):
+        return "dna"
+    kinds.check_traits(table.sheets[0], table.words)
+    return "traits"
+
+
+def _report(sheets: Sequence[Sheet], alignment: Alignment) -> None:
+    """One note for each table, with all that was decided about it."""
+    kind, sites = alignment.alphabet.kind, alignment.site_count
+    missing = alignment.count_cells(alignment.alphabet.sizes == 0)
+    for part, own in zip(sheets, np.split(missing, np.cumsum(list(map(len, sheets))))):
+        if kind == "alleles":
+            what = f"{counted(len(part), 'allele profile')} of {counted(sites, 'locus', 'loci')}"
+            tally = [f"{own.sum():,} of the alleles {'is' if own.sum() == 1 else 'are'} missing"]
+        else:
+            columns = (
+                "trait" if kind == "traits" else f"{KIND_NAMES[kind].removesuffix(' data')} site"
+            )
+            what, tally = f"{counted(len(part), 'sample')} of {counted(sites, columns)}", []
+        part.source.note("; ".join([f"read {what}", *part.decisions(), *tally]))
 
 
 def _holds_bases(words: list[str]) -> bool:
@@ -113,7 +122,7 @@ def _holds_bases(words: list[str]) -> bool:
 
 
 def _loci_of(part: Sheet) -> Sheet:
-    loci = [at for at, name in enumerate(part.header) if at and name.lower() not in _NOT_LOCI]
+    loci = kinds.loci_of(part)
     return part.with_columns([0, *loci]) if loci else part
 
 
@@ -159,7 +168,10 @@ def _encode_words(table: _Table, kind: Kind, policy: SymbolPolicy) -> Alignment:
     try:
         meanings = [state_of(word) for word in table.words]
     except states.NoAllele as error:
-        advice = "that is no allele: write 0 if none was called, or use --type traits"
+        advice = (
+            "that is no allele: write 0 if none was called, start the heading with # if it is no "
+            "locus, or use --type traits"
+        )
         raise table.error_at(error.args[0], advice) from None
     if kind == "alleles" and not policy.literal:
         spellings = [state[2] or str(state[1]) if state else "" for state in meanings]

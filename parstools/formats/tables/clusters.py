@@ -15,11 +15,9 @@ if TYPE_CHECKING:
 # A column named with this prefix holds, in every row, the highest id that a cut has ever issued.
 _LAST_ID = "last_id_"
 _CUT = re.compile(r"(depth|threshold|clusters)_[-+.e\d]+")
-_WHOLE = re.compile(r"(-?\d+)[.,]0+")
-_WORDS = re.compile(r"\D{3,}")
 _MOST_DIGITS = 15
-# TreeCluster's label for a sample that is in a cluster of its own.
-SINGLETON = "-1"
+# How TreeCluster and ReporTree label a sample that is in a cluster of its own.
+SINGLETONS = ("-1", "singleton")
 
 
 class Column(NamedTuple):
@@ -34,21 +32,18 @@ def _read_sheet(source: Source) -> "Sheet":
 
     if source.head.lstrip()[:1] in (b"(", b"[") and source.head.rstrip().endswith(b";"):
         raise DataError("this is a tree, not a table; cut it with pars-cut first", source.name)
-    return sheet.read_samples(source)
+    table = sheet.by_sample(sheet.read(source))
+    table.report()
+    return table
 
 
 def labels_in(table: "Sheet", index: int) -> list[str | None]:
-    from parstools.formats.tables.sheet import MISSING
-    from parstools.formats.tables.states import plain
+    """One spelling for all the cells that mean the same."""
+    from parstools.formats.tables.states import label_state
 
     def label_of(cell: str) -> str | None:
-        cell = plain(cell)
-        if cell in MISSING:
-            return None
-        if whole := _WHOLE.fullmatch(cell):  # pandas writes a column with gaps as 1.0, 2.0
-            return whole[1]
-        # Codes such as a and A, or 1.1 and 1.10, differ. Words such as North and north do not.
-        return cell.casefold() if _WORDS.fullmatch(cell) else cell
+        state = label_state(cell)
+        return None if state is None else state[2] or str(int(state[1]))
 
     cells = table.column(index)
     labels = {cell: label_of(cell) for cell in set(cells)}
@@ -81,7 +76,7 @@ def read_histories(source: Source) -> dict[str, History]:
             raise DataError(message, source.place(table.header_line))
         ids = {}
         for row, label in enumerate(labels_in(table, index)):
-            if label is None or label == SINGLETON:
+            if label is None or label in SINGLETONS:
                 continue
             if not (label.isascii() and label.isdigit() and len(label) <= _MOST_DIGITS):
                 raise DataError(

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from parstools.errors import DataError, counted, listing
-from parstools.formats.tables.clusters import SINGLETON, Column
+from parstools.formats.tables.clusters import SINGLETONS, Column
 from parstools.model.partition import Partition
 
 UNLABELLED = -1
@@ -72,7 +72,7 @@ class Labels:
                 "--common to leave such samples out, or --columns to pick other columns",
                 column.table,
             )
-        keys = [row if label == SINGLETON else label for row, label in enumerate(labels)]
+        keys = [row if label in SINGLETONS else label for row, label in enumerate(labels)]
         return np.where(lacking, UNLABELLED, Partition.from_labels(self.samples, keys).clusters)
 
     def omissions(self) -> list[str]:

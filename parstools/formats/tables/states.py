@@ -4,21 +4,28 @@ import math
 import re
 from collections.abc import Container
 
-from parstools.formats.tables.sheet import MISSING, NUMBER
+from parstools.formats.tables.tsv import NUMBER as NUMBER
+
+# The ways to write that a value is unknown. Case matters: Na is sodium.
+MISSING = frozenset(["", "?", "NA", "na", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan"])
+MISSING |= {"#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#NULL!"}
 
 # Equal for words that are one state, and ordered: numbers by value, then the others.
 State = tuple[int, float, str]
 DASH: State = (2, 0, "-")
 PLUS: State = (1, 0, "+")
 
+_LETTERS_IN_WORD = 3
 _TYPOGRAPHY = str.maketrans("\u2013\u2014\u2212\u2018\u2019\u201c\u201d", "---''\"\"")
 # R writes 100000 as 1e+05. Larger numbers in this form have lost digits in a spreadsheet.
 _ROUND_NUMBER = re.compile(r"[0-9](\.[0-9]+)?[eE]\+0?[0-6]")
-_THOUSANDS = re.compile(r"-?[1-9]\d{0,2},\d{3}")
+THOUSANDS = re.compile(r"-?[1-9]\d{0,2},\d{3}")
 _GENOTYPE = re.compile(r"(([a-z])\2)+", re.IGNORECASE)
 _BRACKETED = re.compile(r"\{(.+)\}|\((.+)\)|\[(.+)\]")
 _ALLELE = re.compile(r"(?:INF-)?(?:(\d{1,99})(?:[.,]0+)?|(\*\d+|[0-9a-f]{8,}))", re.I | re.A)
 CHEWBBACA_CODE = re.compile(r"INF-\S+|LNF|PLOT[35]?|PLNF|LOTSC|NIPH|NIPHEM|ALM|ASM|PAMA")
+# Words that only allele callers write: chewBBACA's, SeqSphere's, and hashes.
+ALLELE_CODE = re.compile(rf"{CHEWBBACA_CODE.pattern}|\? ?\(.*\)|[0-9a-f]{{32,}}")
 _NO_ALLELE = re.compile(
     r"LNF|PLOT[35]?|PLNF|LOTSC|NIPH|NIPHEM|ALM|ASM|PAMA|[NXI?]|NULL|NONE|NEW|FAILED|MISSING"
     r"|\? ?\(.*\)|-\d+(\.0+)?|~\d+|\d+\?|\d+([,;/] ?\d+)+",  # the last three: inexact, or several
@@ -28,6 +35,11 @@ _NO_ALLELE = re.compile(
 
 class NoAllele(Exception):
     """The word is neither an allele nor a known way to say that none was called."""
+
+
+def value_of(number: str) -> float:
+    """Of a word that matches NUMBER."""
+    return float(number.replace(",", "."))
 
 
 def plain(word: str) -> str:
@@ -57,11 +69,20 @@ def trait_state(word: str) -> State | None:
         return None
     if word == "-":
         return DASH
-    if len(word) < 100 and NUMBER.fullmatch(word) and not _THOUSANDS.fullmatch(word):
-        value = int(word) if word.lstrip("+-").isdigit() else float(word.replace(",", "."))
+    if len(word) < 100 and NUMBER.fullmatch(word) and not THOUSANDS.fullmatch(word):
+        value = int(word) if word.lstrip("+-").isdigit() else value_of(word)
         if math.isfinite(value):
             return 0, value, ""
     return 1, 0, word if _GENOTYPE.fullmatch(word) else word.casefold()
+
+
+def label_state(word: str) -> State | None:
+    """A cluster's label is a trait, but for short codes: a and A differ, as do 1.1 and 1.10."""
+    state, word = trait_state(word), plain(word)
+    is_whole = state is not None and state[0] == 0 and state[1] % 1 == 0
+    if state is None or is_whole or sum(map(str.isalpha, word)) >= _LETTERS_IN_WORD:
+        return state
+    return 1, 0, word
 
 
 def allele_state(word: str) -> State | None:
@@ -73,7 +94,7 @@ def allele_state(word: str) -> State | None:
         return (0, int(found[1]), "") if int(found[1]) else None
     if word == "-":
         return DASH
-    if word in MISSING or (_NO_ALLELE.fullmatch(word) and not _THOUSANDS.fullmatch(word)):
+    if word in MISSING or (_NO_ALLELE.fullmatch(word) and not THOUSANDS.fullmatch(word)):
         return None
     raise NoAllele(word)
 

@@ -4,25 +4,37 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
 
-from parstools.formats.quoting import quote, unquote
+from parstools.formats.quoting import quote
 from parstools.kernels.text.numbers import to_text
 
 Value = str | int | float | None
+NUMBER = re.compile(r"[-+]?(\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d+)?", re.ASCII)
+_NEEDS_CARE = re.compile(r"""[\t\n\r]|^["'=+@\s-]|\s$""")
 _NEEDS_QUOTES = re.compile(r'[\t\n\r]|^["\s]|\s$')
+_FORMULA = re.compile(r"'*[=+@-]")
+
+
+def _needs_guard(text: str) -> bool:
+    """Whether a spreadsheet would run the text, or it would be taken for one that was guarded."""
+    return bool(_FORMULA.match(text)) and text not in ("+", "-") and not NUMBER.fullmatch(text)
 
 
 def cell(value: Value) -> str:
-    """Numbers without loss; text as it is, quoted only if a reader could not otherwise keep it."""
+    """Numbers without loss. Text as it is, but with a ' before it if it could be run as a formula,
+    and in quotes if a reader could not otherwise keep it."""
     if isinstance(value, str):
-        return quote(value, '"') if _NEEDS_QUOTES.search(value) else value
+        if not _NEEDS_CARE.search(value):
+            return value
+        text = "'" + value if _needs_guard(value) else value
+        return quote(text, '"') if _NEEDS_QUOTES.search(text) else text
     if value is None:
         return "NA"
     return to_text(value) if isinstance(value, float) else str(value)
 
 
-def uncell(text: str) -> str:
-    """The text that `cell` wrote."""
-    return unquote(text, '"')
+def unguarded(text: str) -> str:
+    """Without the ' that `cell` put before it."""
+    return text[1:] if text.startswith("'") and _needs_guard(text[1:]) else text
 
 
 def write(header: Sequence[str], rows: Iterable[Sequence[Value]]) -> Iterator[bytes]:

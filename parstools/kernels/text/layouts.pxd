@@ -27,18 +27,11 @@ ctypedef MatrixLine[::1] MatrixLines
 cdef enum:
     ENDS_NUMBER = 0x8000  # a flag above any number of four digits
 
-# A line of a list of pairs.
-cdef struct PairLine:
-    Long start
-    Long distance_stop  # -1 if it has no distance
-    Long stop
-
-ctypedef PairLine[::1] PairLines
-
 # A row of delimited text.
 cdef struct TableRow:
     Long width  # in cells
     Long lines  # the line ends up to its own
+    Long stop
 
 ctypedef TableRow[::1] TableRows
 

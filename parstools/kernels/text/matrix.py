@@ -3,6 +3,7 @@
 
 import cython
 import numpy as np
+from cython.cimports.libc.math import INFINITY, fabs
 from cython.cimports.parstools.kernels.text.layouts import ENDS_NUMBER, MatrixLine, MatrixLines
 from cython.cimports.parstools.kernels.text.numbers import read_number
 from cython.cimports.parstools.kernels.text.scan import find, occurrences
@@ -156,19 +157,41 @@ def read_lines(view: Text, delimiter: Byte, as_counts: cython.bint) -> tuple:
     return numbers[:total].copy(), line_array[:line]
 
 
-def mirror(values: Stored[:, ::1], check: cython.bint, start: Index, stop: Index) -> tuple:
-    """Copy rows start to stop of the lower triangle to the upper, in squares that fit the cache.
-    With `check`, stop at the first pair that differs by more than rounding, and return it."""
+def mirror(values: Stored[:, ::1], start: Index, stop: Index) -> tuple:
+    """Make rows start to stop of the lower triangle, and their mirror image, the same.
+
+    Minus infinity is a blank, and gives way. Returns the first pair that differs by more than
+    rounding, which is left as it is. The work goes in squares that fit the cache.
+    """
+    unequal_row: Index = -1
+    unequal_column: Index = -1
     with cython.nogil:
         for rows in range(start, stop, 64):
             for columns in range(0, rows + 1, 64):
                 for column in range(columns, min(columns + 64, stop)):
                     for row in range(max(rows, column + 1), min(rows + 64, stop)):
                         lower: Stored = values[row, column]
-                        if lower != values[column, row]:
-                            gap: Real = cython.cast(Real, lower) - values[column, row]
-                            if check and not -ROUNDING * lower <= gap <= ROUNDING * lower:
-                                with cython.gil:
-                                    return row, column
+                        upper: Stored = values[column, row]
+                        if lower == upper:
+                            continue
+                        gap: Real = fabs(cython.cast(Real, lower) - upper)
+                        if lower == -INFINITY:
+                            values[row, column] = upper
+                        elif upper == -INFINITY or gap <= ROUNDING * lower:
                             values[column, row] = lower
-    return ()
+                        elif unequal_row < 0:
+                            unequal_row, unequal_column = row, column
+    return (unequal_row, unequal_column) if unequal_row >= 0 else ()
+
+
+def copy_triangle(values: Stored[:, ::1], from_upper: cython.bint) -> None:
+    """Over the other triangle."""
+    count: Index = values.shape[0]
+    with cython.nogil:
+        for rows in range(0, count, 64):
+            for column in range(min(rows + 64, count)):
+                for row in range(max(rows, column + 1), min(rows + 64, count)):
+                    if from_upper:
+                        values[row, column] = values[column, row]
+                    else:
+                        values[column, row] = values[row, column]
