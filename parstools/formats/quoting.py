@@ -2,6 +2,8 @@
 
 from collections.abc import Iterable
 
+QUOTED = rb"""'(?:[^']|'')*+'|"[^"\n]*+\""""  # a pattern for a quoted word
+
 
 def quote(text: str, mark: str) -> str:
     return mark + text.replace(mark, 2 * mark) + mark

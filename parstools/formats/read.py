@@ -27,10 +27,12 @@ def _module_for(source: Source, readers: Mapping[str, str], wanted: str) -> Modu
 
 
 def holds(source: Source) -> Literal["alignment", "distances", "trees"]:
-    """For commands that take any. A NEXUS file with both a matrix and trees is an alignment."""
+    """For commands that take any. A file with both a matrix and trees is an alignment."""
     found = detect.format_of(source)
     if found == "nexus":
         return "alignment" if signatures.nexus_has_matrix(source) else "trees"
+    if found == "tnt":
+        return "alignment" if signatures.tnt_has_matrix(source) else "trees"
     if found in registry.TREES:
         return "trees"
     return "distances" if found in registry.DISTANCES else "alignment"
@@ -51,7 +53,7 @@ def read_alignments(sources: Sequence[Source], policy: SymbolPolicy) -> tuple[Al
     builder = SequenceBuilder(policy, sources[0].workers)
     sizes: list[int] = []
     for source, module in zip(sources, modules):
-        builder.start_file(source.name)
+        builder.start_file(source.name, source.note)
         module.read(source, builder)
         sizes.append(len(builder.names) - sum(sizes))
     return builder.finish(), sizes

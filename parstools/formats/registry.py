@@ -3,11 +3,16 @@
 ALIGNMENTS = {
     "fasta": "alignments.fasta",
     "phylip": "alignments.phylip",
-    "nexus": "alignments.nexus",
-    "tnt": "alignments.tnt",
+    "nexus": "nexus.alignment",
+    "tnt": "tnt.alignment",
     "clustal": "alignments.clustal",
     "stockholm": "alignments.stockholm",
     "table": "tables.characters",
 }
-TREES = {"newick": "trees.newick", "nexus": "trees.nexus", "phyloxml": "trees.phyloxml"}
+TREES = {
+    "newick": "trees.newick",
+    "nexus": "nexus.trees",
+    "tnt": "tnt.trees",
+    "phyloxml": "trees.phyloxml",
+}
 DISTANCES = {"matrix": "distances.matrix", "pairs": "distances.pairs"}

@@ -7,15 +7,19 @@ from parstools.formats.source import Source
 
 # Repeats are possessive, so that no text makes a match slow.
 _COMMENTS = rb"(?:\[[^\]]*+\]\s*+)*+"
+_TNT_COMMANDS = rb"(?:(?!\()[^;]{0,2000}+;\s*+){0,50}?"
+_XREAD = rb"xread\s*+['\d]"
+# PHYLIP and PAML put a line of counts before their trees.
+_COUNTED_TREES = rb"\d++(?:[ \t]++\d++)?[ \t]*+\n\s*+%s\((?:\(|[^;]*+;)" % _COMMENTS
 _SIGNATURES = {
     "stockholm": rb"# STOCKHOLM",
     "nexus": _COMMENTS + rb"(?i:#\s?nexus\b|begin\s++\w++\s*+;)",
     "fasta": rb"(?:[;#].*+\s*+)*+>",
-    "newick": _COMMENTS + rb"(?:\(|(?:'[^']*+')*+[^\n;]*+;\s*+\Z)",
+    "tnt": rb"(?i:%s(?:%s|tread\s*+['(]))" % (_TNT_COMMANDS, _XREAD),
+    "newick": _COMMENTS + rb"(?:\(|%s|(?:'[^']*+')*+[^\n;]*+;\s*+\Z)" % _COUNTED_TREES,
     "clustal": rb"CLUSTAL|(?:MUSCLE|PROBCONS|MSAPROBS|Kalign|Biopython) .*alignment",
     "phyloxml": rb"<(?:\?xml|!--|(?:\w+:)?phyloxml)",
     "matrix": rb"\d++[ \t]*+\n|\"?snp-dists",
-    "tnt": rb"(?i:(?:[^;]{0,2000}+;\s*+){0,50}?xread\s*+['\d])",
 }
 # These would pass for tables, and be misread.
 _FOREIGN = {
@@ -24,16 +28,23 @@ _FOREIGN = {
     "SAM": rb"@(?:HD|SQ)\t",
     "MEGA": rb"(?i:#mega\b)",
     "GenBank": rb"LOCUS {3}",
-    "TNT's own tree": rb"tread\s",
 }
 _PHYLIP = re.compile(rb"\d++[ \t]++\d++(?:[ \t]++[A-Za-z])*+[ \t]*+(?:\n|\Z)")
 _FASTA_AFTER_TEXT = re.compile(rb"(?:.*+\n){1,10}?>.*+\n[A-Za-z0-9?.*-]++\n")
 _LONGEST_HEAD = 1 << 26
+_PADDED_BYTES = 1000
+NO_BREAK_SPACE = "\u00a0".encode()
+
+
+def _start(source: Source) -> bytes:
+    """Text pasted from a web page is padded with no-break spaces."""
+    is_padded = NO_BREAK_SPACE in source.head[:_PADDED_BYTES]
+    return (source.head.replace(NO_BREAK_SPACE, b" ") if is_padded else source.head).lstrip()
 
 
 def sure_format(source: Source) -> str | None:
     """The format, if no table could start so."""
-    head = source.head.lstrip()
+    head = _start(source)
     for name, signature in _FOREIGN.items():
         if re.match(signature, head):
             message = f"this is {name} format, which parstools does not read; see parstools(7)"
@@ -43,7 +54,7 @@ def sure_format(source: Source) -> str | None:
 
 def likely_format(source: Source) -> str | None:
     """The format, given that the text is no matrix or list of pairs."""
-    head = source.head.lstrip()
+    head = _start(source)
     if _PHYLIP.match(head):
         return "phylip"
     return "fasta" if _FASTA_AFTER_TEXT.match(head) else None
@@ -58,6 +69,10 @@ def nexus_has_matrix(source: Source) -> bool:
             return False
         if not look_further(source):
             return True
+
+
+def tnt_has_matrix(source: Source) -> bool:
+    return bool(re.search(rb"(?i)(?:\A|;)\s*+xr(?:e|ea|ead)?\s*+['\d]", _start(source)))
 
 
 def look_further(source: Source) -> bool:

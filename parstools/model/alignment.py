@@ -7,7 +7,7 @@ import numpy as np
 
 from parstools.errors import DataError
 from parstools.kernels import runs as run_kernels
-from parstools.model.alphabet import Alphabet
+from parstools.model.alphabet import MOLECULAR, Alphabet
 from parstools.model.arrays import first_equals, offsets_of
 from parstools.model.check import check_column, check_indexes, require
 
@@ -34,6 +34,8 @@ class Alignment:
     ordered: np.ndarray | None = None  # bool per site: a change costs the gap between its states
     state_labels: list[list[str]] | None = None  # by site and state, such as "absent"; "" if none
     charsets: Mapping[str, np.ndarray] = field(default_factory=dict)  # named lists of sites
+    molecular: np.ndarray | None = None  # bool per site: DNA or protein, among discrete sites
+    synonyms: Mapping[str, str] = field(default_factory=dict)  # what else a tree may call a sample
 
     def __post_init__(self) -> None:
         sites, codes = len(self.reference), len(self.alphabet.sets)
@@ -57,6 +59,8 @@ class Alignment:
             require((self.weights >= 0).all(), "weights must be numbers from 0 up")
         if self.ordered is not None:
             check_column("ordered", self.ordered, np.bool_, sites)
+        if self.molecular is not None:
+            check_column("molecular", self.molecular, np.bool_, sites)
 
     @classmethod
     def from_codes(cls, names: list[str], alphabet: Alphabet, codes: np.ndarray) -> "Alignment":
@@ -78,6 +82,12 @@ class Alignment:
 
     def site_name(self, site: int) -> str:
         return str(site + 1) if self.site_names is None else self.site_names[site]
+
+    def can_be_ordered(self) -> np.ndarray:
+        """By site. Bases and amino acids lie on no scale."""
+        if self.molecular is not None:
+            return ~self.molecular
+        return np.full(self.site_count, self.alphabet.kind not in MOLECULAR)
 
     def columns(self, sites: np.ndarray) -> np.ndarray:
         """The codes at these sites, which must be ascending: a uint16 array of sites by samples."""

@@ -9,7 +9,9 @@ import numpy as np
 from parstools.model.check import require
 
 Kind = Literal["dna", "protein", "discrete", "traits", "alleles"]
+MOLECULAR = ("dna", "protein")
 MOST_CODES = 1 << 16
+_RESIDUE_COUNTS = {"dna": 4, "protein": 20}
 
 
 @dataclass(eq=False)
@@ -39,6 +41,11 @@ class Alphabet:
     @cached_property
     def sizes(self) -> np.ndarray:
         return np.array([len(states) for states in self.sets], np.int32)
+
+    @cached_property
+    def is_known(self) -> np.ndarray:
+        """By code: not missing, nor "any residue", as N is where a gap is a state."""
+        return (self.sizes > 0) & (self.sizes < _RESIDUE_COUNTS.get(self.kind, MOST_CODES))
 
     @cached_property
     def arrays(self) -> tuple[np.ndarray, np.ndarray]:

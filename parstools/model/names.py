@@ -1,6 +1,6 @@
 """Sample names: what makes a list of them valid, and how two lists are matched."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 
 import numpy as np
 
@@ -54,7 +54,13 @@ class NameIndex:
 
     ABSENT, AMBIGUOUS = -1, -2
 
-    def __init__(self, names: Sequence[str], key: Callable[[str], str] = underscored) -> None:
+    def __init__(
+        self,
+        names: Sequence[str],
+        key: Callable[[str], str] = underscored,
+        synonyms: Mapping[str, str] | None = None,
+    ) -> None:
+        self._synonyms = synonyms or {}
         self._names = names
         self._key = key
         self.exact = self._places(names)
@@ -70,6 +76,9 @@ class NameIndex:
 
     def look_up(self, name: str) -> int:
         """The name's index, or ABSENT, or AMBIGUOUS."""
+        if name in self.exact:
+            return self.exact[name]
+        name = self._synonyms.get(name, name)
         if name in self.exact:
             return self.exact[name]
         if self._loose is None:

@@ -7,14 +7,11 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from parstools.errors import DataError, counted, require_memory
-from parstools.formats.alignments import symbols
 from parstools.formats.alignments.sequences import SequenceBuilder
-from parstools.formats.nexus_text import QUOTED
-from parstools.formats.quoting import unquote
+from parstools.formats.quoting import QUOTED, unquote
 from parstools.formats.source import decode
 from parstools.kernels.text.nexus import pass_sites
 from parstools.model.alignment import MOST_SAMPLES, MOST_SITES
-from parstools.model.alphabet import Kind
 from parstools.model.names import NameIndex, check_names, fold
 
 _NAME = re.compile(rb"\s*+(%s|\S+)" % QUOTED)
@@ -37,6 +34,11 @@ class Rows:
 
     def place(self, row: int) -> str:
         return f"{self.file}:{self.lines[row]}"
+
+    def take(self, rows: np.ndarray) -> "Rows":
+        """The names and lines of these rows."""
+        names, lines = [self.names[row] for row in rows], [self.lines[row] for row in rows]
+        return Rows(self.file, names, [], lines)
 
     def check_width(self, sites: int, claimant: str = "the header says") -> None:
         for row, text in enumerate(self.texts):
@@ -170,18 +172,3 @@ def _read_sequential(text: bytes, file: str, line: int, width: int) -> Rows:
             raise wrong_width(name, size, width, place)
         rows.add(name, row, line)
     return rows
-
-
-def make_discrete(cells: np.ndarray, kind: Kind, rows: Rows, builder: SequenceBuilder) -> None:
-    """Spell out the codes of DNA or protein, so that these cells can stand beside discrete ones."""
-    if builder.policy.literal or kind == "discrete":
-        return
-    meanings = {**symbols.MEANINGS[kind], "-": "-", ".": "."}
-    codes = np.arange(256, dtype=np.uint8)
-    for code in np.flatnonzero(np.bincount(cells.ravel(), minlength=128)[:128]).tolist():
-        if chr(code) not in meanings:
-            row = int(np.argmax((cells == code).any(axis=1)))
-            message = f"'{rows.names[row]}' has '{chr(code)}' among its {symbols.KIND_NAMES[kind]}"
-            raise DataError(f"{message} sites; mend it", rows.place(row))
-        codes[code] = builder.code_of(meanings[chr(code)].encode(), rows.place(0))
-    cells[:] = codes[cells]

@@ -4,21 +4,22 @@ import re
 from collections import Counter, deque
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
 from parstools.errors import DataError
 from parstools.formats.alignments import symbols
+from parstools.formats.alignments.declarations import Declarations
 from parstools.formats.alignments.symbols import SymbolPolicy
 from parstools.kernels import runs as kernel
 from parstools.kernels.text.symbols import tidy
 from parstools.model.alignment import MOST_SAMPLES, MOST_SITES, Alignment
-from parstools.model.alphabet import Alphabet, Kind
+from parstools.model.alphabet import Alphabet
 from parstools.model.arrays import offsets_of
 from parstools.model.names import check_names
 from parstools.workers import Workers
 
+Note = Callable[[str], None]
 _BLANKS = b" \t\n\v\f"
 _SET = re.compile(rb"\{[^{}]*\}|\[[^\[\]]*\]|\([^()]*\)")
 _NOT_PRINTABLE = re.compile(rb"[^!-~]")
@@ -29,21 +30,6 @@ _ABSTAINS = np.isin(np.arange(256), list(b"-.?NnXx")).view(np.uint8)
 # Rows are held until there are enough to vote on a reference.
 _VOTERS, _VOTING_CELLS = 32, 1 << 25
 _BATCH_CELLS = 1 << 20
-# What a file may declare about its data, and how a message names that.
-_DECLARED = {
-    "kind": "kinds of data",
-    "declared_states": "SYMBOLS",
-    "site_names": "names for their sites",
-    "weights": "weights or exclusions",
-    "ordered": "ordered characters",
-    "gap_is_state": "meanings of a gap",
-}
-_ASSUMED = ("weights", "ordered", "gap_is_state")
-
-
-def unhonoured(problem: str, place: str) -> DataError:
-    """An assumption that would change a length, and that we cannot apply."""
-    return DataError(f"{problem}; mend that, or ignore them all with --no-assumptions", place)
 
 
 @dataclass
@@ -57,7 +43,7 @@ class SequenceBuilder:
     """Encodes rows as they arrive, so the text is never held whole.
 
     A symbol's code is its byte; a set such as {01}, [01] or (0 1) gets a code from 128 up.
-    A format that declares its data sets the public attributes, which `start_file` clears.
+    A format that declares its data fills in `declared`, which `start_file` clears.
     """
 
     def __init__(self, policy: SymbolPolicy, workers: Workers) -> None:
@@ -66,7 +52,7 @@ class SequenceBuilder:
         self.names: list[str] = []
         self._lines: list[int] = []
         self._files: list[_File] = []
-        self._agreed: dict[str, Any] = {}
+        self._agreed = Declarations()
         self._set_codes: dict[bytes, int] = {}
         self._spelled_sets: dict[bytes, bytes] = {}
         self._width = 0
@@ -75,45 +61,31 @@ class SequenceBuilder:
         self._encoded: list[tuple[np.ndarray, np.ndarray]] = []
         self._encoding: deque[Callable[[], tuple[np.ndarray, np.ndarray]]] = deque()
 
-    def start_file(self, name: str) -> None:
+    def start_file(self, name: str, note: Note = lambda message: None) -> None:
+        """`note` tells the user of a guess about this file."""
         if self._files:
             self._end_file()
         self._files.append(_File(name, len(self.names)))
-        self.kind: Kind | None = None
-        self.declared_states: str | None = None
-        self.site_names: list[str] | None = None
-        self.weights: np.ndarray | None = None
-        self.ordered: np.ndarray | None = None
-        self.gap_is_state: bool | None = None
+        self.declared = Declarations()
+        self.note = note
 
-    def assume(self, weights: np.ndarray, ordered: np.ndarray, gap_is_state: bool) -> None:
-        """Record those assumptions that differ from the defaults."""
-        self.weights = weights if (weights != 1).any() else None
-        self.ordered = ordered if ordered.any() else None
-        self.gap_is_state = (gap_is_state and self.policy.gaps != "state") or None
+    def sibling(self, policy: SymbolPolicy, note: Note = lambda message: None) -> "SequenceBuilder":
+        """An empty builder for the same file, in which sets have the same codes."""
+        other = SequenceBuilder(policy, self.workers)
+        other._set_codes = self._set_codes
+        other.start_file(self._files[-1].name, note)
+        return other
 
     def _end_file(self) -> None:
-        """Names are distinct within each file; two files may share some, and must agree.
-
-        For most declarations None means "not said", and agrees with anything. For assumptions it
-        means the default. Of two lists of states, one may go on where the other ends.
-        """
+        """Names are distinct within each file; two files may share some, and must agree."""
         file = self._files[-1]
         if file.first == len(self.names):
             raise DataError("holds no sequence", file.name)
         check_names(self.names[file.first :], lambda index: self.place(file.first + index))
-        for key, what in _DECLARED.items():
-            own = getattr(self, key)
-            agreed = self._agreed.setdefault(key, own)
-            if key not in _ASSUMED and (own is None or agreed is None):
-                self._agreed[key] = agreed if own is None else own
-            elif key == "declared_states" and (own.startswith(agreed) or agreed.startswith(own)):
-                self._agreed[key] = max(own, agreed, key=len)
-            elif own is not agreed and not np.array_equal(own, agreed):
-                problem = f"this file and {self._files[0].name} have different {what}"
-                if key in _ASSUMED:
-                    raise unhonoured(problem, file.name)
-                raise DataError(f"{problem}; make them agree", file.name)
+        if len(self._files) == 1:
+            self._agreed = self.declared
+        else:
+            self._agreed.join(self.declared, self._files[0].name, file.name)
 
     def place(self, sample: int) -> str:
         name = next(file.name for file in reversed(self._files) if file.first <= sample)
@@ -243,22 +215,31 @@ class SequenceBuilder:
         reference = self._encode_held().astype(np.uint16)
         self._encoded += [finish() for finish in self._encoding]
         counts, runs = map(np.concatenate, zip(*self._encoded))
-        self._encoded = []
+        self._encoded, agreed = [], self._agreed
         alignment = Alignment(
             self.names,
             Alphabet("discrete", [()] * 256, []),  # until the symbols have been counted
             reference,
             offsets_of(counts),
             runs,
-            self._agreed["site_names"],
-            self._agreed["weights"],
-            self._agreed["ordered"],
+            site_names=agreed.site_names,
+            weights=agreed.weights,
+            charsets={} if agreed.charsets is None else agreed.charsets,
+            molecular=agreed.molecular,
+            synonyms=agreed.synonyms,
         )
         alignment.alphabet = self._alphabet(alignment)
+        alignment.state_labels = agreed.labels_by_state(len(reference), alignment.alphabet.states)
+        if agreed.ordered is not None:
+            ordered = agreed.ordered & alignment.can_be_ordered()
+            alignment.ordered = ordered if ordered.any() else None
+            if (ordered != agreed.ordered).any():
+                self.note(symbols.NEVER_ORDERED)
         return alignment
 
     def _alphabet(self, alignment: Alignment) -> Alphabet:
-        policy = self.policy._replace(gaps="state") if self._agreed["gap_is_state"] else self.policy
+        agreed = self._agreed
+        policy = self.policy._replace(gaps="state") if agreed.gap_is_state else self.policy
         counts = kernel.tally(alignment.starts, alignment.runs, alignment.reference, 256)
         sets = {code: members.decode() for members, code in self._set_codes.items()}
         spellings = {code: sets.get(code, chr(code)) for code in np.flatnonzero(counts).tolist()}
@@ -268,19 +249,24 @@ class SequenceBuilder:
         for code, spelling in spellings.items():
             for symbol in spelling.upper():
                 seen[symbol] += int(counts[code])
-        kind = policy.kind or self._agreed["kind"]
-        declared = self._agreed["declared_states"] if kind == self._agreed["kind"] else None
+        kind = policy.kind or agreed.kind
+        declared = agreed.states if kind == agreed.kind else None
         if not kind:
-            kind = symbols.guess_kind(seen)
+            kind, rival = symbols.guess_kind(seen, alignment.site_count)
+            if rival and not policy.literal:
+                taken, other = symbols.KIND_NAMES[kind], symbols.KIND_NAMES[rival]
+                self.note(f"read as {taken}, but it could be {other}; if so, use --type {rival}")
             declared = symbols.guess_states(seen) if kind == "discrete" else None
         if kind not in symbols.MEANINGS:
             raise DataError(f"--type {kind} needs a table, not sequences", self._files[0].name)
         try:
-            return symbols.build_alphabet(spellings, kind, policy, declared or "")
+            return symbols.build_alphabet(
+                spellings, kind, policy, declared or "", agreed.labelled_states()
+            )
         except symbols.StraySymbols as strays:
             data = symbols.KIND_NAMES[kind]
             advice = f"that is no symbol of {data}: mend it, or use --type or --literal"
-            if self._agreed["declared_states"] and declared and kind == "discrete":
+            if agreed.states and declared and kind == "discrete":
                 advice = f'the SYMBOLS are "{declared}": mend it, or add it to them'
             elif kind == "discrete" and declared:
                 advice = "that is unlike the other states: mend it, or use --type discrete"

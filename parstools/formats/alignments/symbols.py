@@ -1,7 +1,7 @@
 """The symbol policy: which set of states each symbol of a sequence stands for."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from itertools import takewhile
 from string import ascii_uppercase, digits
 from typing import Literal, NamedTuple
@@ -35,6 +35,16 @@ DISCRETE = {**{state: state for state in digits + ascii_uppercase + "+"}, "?": "
 MEANINGS = {"dna": DNA, "protein": PROTEIN, "discrete": DISCRETE}
 KIND_NAMES = {"dna": "DNA", "protein": "protein", "discrete": "discrete data"}
 GAPS = "-."
+# Where a gap is a state, these symbols still mean some residue, and so differ from it.
+ANY_RESIDUE = {
+    "dna": dict.fromkeys("XN", "ACGT"),
+    "protein": {"X": "".join(sorted(set("".join(PROTEIN.values()))))},
+}
+NEVER_ORDERED = "ordering never applies to DNA or protein, so those sites stay unordered"
+_STATE_ORDERS = {"dna": "ACGT", "protein": "ACDEFGHIKLMNPQRSTVWY"}
+_DISCRETE_SCALE = digits + ascii_uppercase
+# A third of real protein is letters that DNA lacks, so this many sites without one are no protein.
+_LONGEST_CHANCE_PEPTIDE = 50
 
 
 class StraySymbols(Exception):
@@ -44,24 +54,43 @@ class StraySymbols(Exception):
         self.codes = codes
 
 
-def guess_kind(counts: Mapping[str, int]) -> Kind:
+class Guess(NamedTuple):
+    kind: Kind
+    rival: Kind | None = None  # if it was a close call
+
+
+def guess_kind(counts: Mapping[str, int], site_count: int) -> Guess:
     """By the bulk of the symbols, so that a few strays are errors and do not change the kind."""
     called = {symbol: n for symbol, n in counts.items() if symbol not in "-.?*NX"}
     total = sum(called.values())
     letters = "".join(sorted(symbol for symbol in called if symbol.isalpha()))
+    could_be_dna = set(letters) <= set(DNA)
 
     def share(symbols: str) -> float:
         return sum(called.get(symbol, 0) for symbol in symbols) / total if total else 1
 
     if share(digits + "+") > 0.3 and total:
-        return "discrete"
+        return Guess("discrete")
     lettered = letters in ascii_uppercase or (share("B") > 0.1 and "G" not in letters)
     if ("B" in letters and "T" not in letters and lettered) or (letters == "Y" and "N" in counts):
-        return "discrete"  # states lettered A, B, C, ..., or yes and no
-    # A third of real protein is letters that DNA lacks.
-    if share("ACGTU") >= 0.7 or share("".join(DNA)) >= 0.9 or set(letters) <= set(DNA):
-        return "dna"
-    return "protein"
+        # States lettered A, B, C, ..., or yes and no.
+        return Guess("discrete", "dna" if could_be_dna else "protein")
+    if share("ACGTU") >= 0.7:
+        return Guess("dna")
+    if not could_be_dna:
+        return Guess("dna" if share("".join(DNA)) >= 0.9 else "protein")
+    if site_count > _LONGEST_CHANCE_PEPTIDE or set(letters) & set("BU"):  # no usual amino acids
+        return Guess("dna")
+    # Codes for three bases are rare in DNA, and so is a lack of plain bases, unless it is RY-coded.
+    is_unlike_dna = share("DHV") > 0 or (share("ACGT") == 0 and share("RY") < 1)
+    if share("ACGT") < 0.5 and is_unlike_dna:
+        return Guess("protein", "dna")
+    return Guess("dna", "protein")
+
+
+def order_of_states(kind: Kind | None, declared_states: str | None) -> str:
+    """The symbols to which a character's first, second and later state labels belong."""
+    return _STATE_ORDERS.get(kind or "discrete") or declared_states or _DISCRETE_SCALE
 
 
 def guess_states(counts: Mapping[str, int]) -> str:
@@ -81,15 +110,24 @@ def expand_ranges(symbols: str) -> str:
 
 
 def build_alphabet(
-    spellings: Mapping[int, str], kind: Kind, policy: SymbolPolicy, declared_states: str = ""
+    spellings: Mapping[int, str],
+    kind: Kind,
+    policy: SymbolPolicy,
+    declared_states: str = "",
+    labelled_states: Collection[str] = (),
 ) -> Alphabet:
-    """`spellings` gives each code in use its symbol, or its symbols if it was written as a set."""
+    """`spellings` gives each code in use its symbol, or its symbols if it was written as a set.
+
+    A state that has a label is kept, even if no cell has it.
+    """
     declared = {state: state for state in declared_states}
     if kind == "discrete" and declared:
         meanings = {"?": "", "X": "", **declared}
     else:
         meanings = declared | MEANINGS[kind]
     meanings |= dict.fromkeys(GAPS, "-" if policy.gaps == "state" else "")
+    if policy.gaps == "state":
+        meanings |= ANY_RESIDUE.get(kind, {})
     if "-" in declared or set(spellings.values()) - {"?"} == {"+", "-"}:
         meanings["-"] = "-"  # plus and minus, as in a table
     members: dict[int, list[str]] = {}
@@ -106,9 +144,10 @@ def build_alphabet(
     if strays:
         raise StraySymbols(strays)
     used = {state for states in members.values() for state in states}
+    used |= {state for state in labelled_states if meanings.get(state) == state}
     if kind == "discrete" and not policy.literal:
         # An ordered character passes through the states between those seen.
-        scale = declared_states or digits + ascii_uppercase
+        scale = declared_states or _DISCRETE_SCALE
         seen = [scale.index(state) for state in used if state in scale]
         order = list(scale[min(seen, default=0) : max(seen, default=-1) + 1])
     else:

@@ -8,10 +8,16 @@ from cython.cimports.parstools.kernels.types import Byte, BytePtr, Bytes, Index,
 MARKS = cython.declare(Byte[256], [byte in b"[;'\"\xc2" for byte in bytes(range(256))])
 # A quote opens only where a word starts, so that 5'end is a name.
 PRECEDES_WORD = cython.declare(Byte[256], [byte in b" \t\n(,=/;:*" for byte in bytes(range(256))])
+IN_WORD = cython.declare(
+    Byte[256], [byte > ord(" ") and byte not in b"()[]{},;:='\"" for byte in bytes(range(256))]
+)
 
 
-def split(source: bytes) -> tuple:
-    """A copy with blanks for comments, and where its commands end. Line ends are kept."""
+def split(source: bytes, closes_up: cython.bint) -> tuple:
+    """A copy with blanks for comments, and where its commands end. Line ends are kept.
+
+    With `closes_up`, the blanks for a comment within a word come after that word.
+    """
     size: Index = len(source)
     plain = np.frombuffer(source + b" ", np.uint8).copy()
     view: Bytes = plain
@@ -23,6 +29,8 @@ def split(source: bytes) -> tuple:
         if MARKS[mark]:
             if mark == ord(";"):
                 ends.append(at)
+            elif mark == ord("[") and closes_up and at > 0 and IN_WORD[text[at - 1]]:
+                at = close_up_word(text, at, size)
             elif mark == ord("["):
                 at = blank_comment(text, at, size)
             elif mark == NO_BREAK_0:
@@ -46,6 +54,22 @@ def blank_comment(text: BytePtr, at: Index, size: Index) -> Index:
             break
         at += 1
     return at
+
+
+@cython.cfunc
+def close_up_word(text: BytePtr, at: Index, size: Index) -> Index:
+    """Move the rest of a word up over the comment at `at`, and any more. Returns its old end."""
+    free: Index = at
+    while at < size:
+        if text[at] == ord("["):
+            at = blank_comment(text, at, size)
+        elif IN_WORD[text[at]] and not (text[at] == NO_BREAK_0 and text[at + 1] == NO_BREAK_1):
+            text[free], text[at] = text[at], text[free]
+            free += 1
+        else:
+            break
+        at += 1
+    return at - 1
 
 
 @cython.cfunc

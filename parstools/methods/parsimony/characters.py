@@ -30,7 +30,7 @@ class Characters:
         self.alignment = alignment
         self.names = alignment.names
         self.workers = workers or Workers()
-        self._index = NameIndex(alignment.names)
+        self._index = NameIndex(alignment.names, synonyms=alignment.synonyms)
         self._local = threading.local()
         self._subset = np.arange(len(alignment)), self
         self.reduced = find_patterns(alignment, self.workers, reduce=True)

@@ -1,0 +1,1 @@
+"""NEXUS (Maddison, Swofford and Maddison 1997): matrices, their assumptions, and trees."""

@@ -1,0 +1,1 @@
+"""TNT and Hennig86 files: matrices, their character codes, and trees."""

@@ -1,0 +1,90 @@
+"""The sites that are constant, and those that cannot tell trees apart, as PAUP defines them."""
+
+from collections.abc import Iterator
+from itertools import product
+
+import numpy as np
+
+from parstools.kernels import runs
+from parstools.model.alignment import Alignment
+from parstools.model.alphabet import Alphabet
+
+_BATCH_CELLS = 1 << 22
+
+
+def constant_sites(alignment: Alignment) -> np.ndarray:
+    """The sites that need no change, because one state suits every sample."""
+    varies = np.zeros(alignment.site_count, bool)
+    for sites, counts in _code_counts(alignment):
+        varies[sites] = _star_lengths(counts, alignment.alphabet) > 0
+    return np.flatnonzero(~varies)
+
+
+def uninformative_sites(alignment: Alignment) -> np.ndarray:
+    """The sites that need no more changes on a star than on their best tree.
+
+    They add the same length to every tree. The constant sites are among them.
+    """
+    alphabet = alignment.alphabet
+    informs = np.zeros(alignment.site_count, bool)
+    for sites, counts in _code_counts(alignment):
+        may_inform = _star_lengths(counts, alphabet) > 1
+        is_ordered = np.zeros(len(sites), bool)
+        if alignment.ordered is not None:
+            is_ordered = alignment.ordered[sites]
+        # Two states that are each found twice settle most sites at once.
+        is_shared = (counts > 1) & (alphabet.sizes == 1)
+        is_clear = (_by_state(is_shared, alphabet) > 0).sum(axis=1) > 1
+        informs[sites] = is_clear
+        for row in np.flatnonzero(may_inform & ~is_clear).tolist():
+            codes = np.flatnonzero(counts[row] * alphabet.sizes).tolist()
+            cells = [alphabet.sets[code] for code in codes for _ in range(counts[row, code])]
+            informs[sites[row]] = (_informs_ordered if is_ordered[row] else _informs)(cells)
+    return np.flatnonzero(~informs)
+
+
+def _code_counts(alignment: Alignment) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+    """Batches of the sites that may vary, with how many samples have each code at each."""
+    is_called = (alignment.alphabet.sizes > 0).view(np.uint8)
+    candidates = np.flatnonzero(runs.coverage(alignment.runs, is_called, alignment.site_count))
+    code_count = len(is_called)
+    step = max(_BATCH_CELLS // max(len(alignment), code_count), 1)
+    for start in range(0, len(candidates), step):
+        sites = candidates[start : start + step]
+        bins = alignment.columns(sites) + code_count * np.arange(len(sites))[:, None]
+        counts = np.bincount(bins.ravel(), minlength=code_count * len(sites))
+        yield sites, counts.reshape(len(sites), code_count)
+
+
+def _by_state(by_code: np.ndarray, alphabet: Alphabet) -> np.ndarray:
+    """For each row and state, the sum over the codes that allow that state."""
+    members = alphabet.arrays[1][:-1]
+    owners = np.repeat(np.arange(len(alphabet.sets)), alphabet.sizes)
+    sums = np.zeros((members.max(initial=0) + 1, len(by_code)), np.int64)
+    np.add.at(sums, members, by_code.T[owners])
+    return sums.T
+
+
+def _star_lengths(counts: np.ndarray, alphabet: Alphabet) -> np.ndarray:
+    """How many called cells lack their site's commonest state."""
+    return counts @ (alphabet.sizes > 0) - _by_state(counts, alphabet).max(axis=1)
+
+
+def _informs(cells: list[tuple[int, ...]]) -> bool:
+    """On a star, each cell without the commonest state costs a change. Can a tree save one?"""
+    states = [state for cell in cells for state in cell]
+    commonest = max(set(states), key=states.count)
+    others = [cell for cell in cells if commonest not in cell]
+    if len(set().union(*others)) < sum(map(len, others)):
+        return True  # two of them can share a change
+    holders = {cell for cell in cells if commonest in cell}
+    if (commonest,) in holders:
+        return False
+    # The others' states may suit all the holders too, so that the commonest is never needed.
+    return any(not any(map(set(chosen).isdisjoint, holders)) for chosen in product(*others))
+
+
+def _informs_ordered(cells: list[tuple[int, ...]]) -> bool:
+    """Whether some step between states has two cells wholly on each side."""
+    tops, bottoms = sorted(map(max, cells)), sorted(map(min, cells))
+    return tops[1] < bottoms[-2]
