@@ -55,7 +55,7 @@ def main(
     """Print each tree's parsimony length: the fewest changes that explain the alignment."""
     if labelled and to != "length":
         raise click.UsageError(f"--labelled gives a length, so it cannot go with --to {to}")
-    data = assumed.apply(read.read_alignment(run.side_input(alignment), policy))
+    data = assumed.apply(read.read_alignment(run.side_input(alignment), policy), run.note)
     whole = Characters(data, run.workers)
     source = run.input(file)
     streams = to in ("length", "stats", "tree")

@@ -74,7 +74,7 @@ def main(
     The search stops by itself. An interrupt writes the best tree so far.
     """
     _check_usage(resamples=bool(bootstrap or jackknife))
-    alignment = assumed.apply(read.read_alignment(run.input(file), policy))
+    alignment = assumed.apply(read.read_alignment(run.input(file), policy), run.note)
     root = Rooter(run, alignment.names, outgroup)
     characters = Characters(alignment, run.workers)
     if count := bootstrap or jackknife:

@@ -1,5 +1,6 @@
 """The options that weight, exclude and order characters, over any that the file declares."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -8,7 +9,11 @@ import numpy as np
 
 from parstools.commands.frame.options import Amount, bundle
 from parstools.errors import DataError
+from parstools.formats.alignments.symbols import NEVER_ORDERED
 from parstools.model.alignment import Alignment
+from parstools.model.names import NameIndex, fold
+
+Note = Callable[[str], None]
 
 
 class Assumptions(NamedTuple):
@@ -16,30 +21,55 @@ class Assumptions(NamedTuple):
     exclude: str | None
     ordered: str | None
 
-    def apply(self, alignment: Alignment) -> Alignment:
+    def apply(self, alignment: Alignment, note: Note = lambda message: None) -> Alignment:
         if not any(self):
             return alignment
-        from parstools.formats.alignments.sites import parse_sites
-
-        def sites(option: str, text: str) -> np.ndarray:
-            try:
-                return parse_sites(text, alignment.site_count, alignment.site_names)
-            except DataError as error:
-                raise DataError(str(error), option) from None
-
         count = alignment.site_count
-        weights = np.ones(count) if alignment.weights is None else alignment.weights.copy()
         ordered = np.zeros(count, bool) if alignment.ordered is None else alignment.ordered.copy()
+        if self.ordered:  # first, since an order can make a site informative
+            ordered[_sites("--ordered", self.ordered, alignment, note)] = True
+            if (ordered & ~alignment.can_be_ordered()).any():
+                note(f"--ordered: {NEVER_ORDERED}")
+            ordered &= alignment.can_be_ordered()
+        alignment = replace(alignment, ordered=ordered)
+        weights = np.ones(count) if alignment.weights is None else alignment.weights.copy()
         included = weights > 0
         for weight, text in self.weights:
-            weights[sites("--weight", text)] = weight
+            weights[_sites("--weight", text, alignment, note)] = weight
         if self.exclude:
-            included[sites("--exclude", self.exclude)] = False
-        if self.ordered:
-            ordered[sites("--ordered", self.ordered)] = True
+            included[_sites("--exclude", self.exclude, alignment, note)] = False
         if not (weights * included).any():
             raise DataError("every site is excluded; check --exclude and --weight")
-        return replace(alignment, weights=weights * included, ordered=ordered)
+        return replace(alignment, weights=weights * included)
+
+
+def _sites(option: str, text: str, alignment: Alignment, note: Note) -> np.ndarray:
+    """A word is a site's name; or else a set of the file's; or else one that the data give."""
+    from parstools.formats.alignments.sites import parse_sites
+    from parstools.model import variation
+
+    by_data = {
+        "constant": variation.constant_sites,
+        **dict.fromkeys(["uninformative", "uninf"], variation.uninformative_sites),
+    }
+    site_names = NameIndex(alignment.site_names or (), fold)
+
+    def find_set(name: str) -> np.ndarray | None:
+        if site_names.look_up(name) != NameIndex.ABSENT:
+            if fold(name) in (*by_data, *map(fold, alignment.charsets)):
+                note(f"{option}: '{name}' names both a site and a set, and is taken for the site")
+            return None
+        if (sites := alignment.charsets.get(name)) is not None:
+            return sites
+        set_names = list(alignment.charsets)
+        if (found := NameIndex(set_names, fold).find(name)) >= 0:
+            return alignment.charsets[set_names[found]]
+        return by_data[fold(name)](alignment) if fold(name) in by_data else None
+
+    try:
+        return parse_sites(text, alignment.site_count, alignment.site_names, find_set)
+    except DataError as error:
+        raise DataError(str(error), option) from None
 
 
 def _weight(text: str) -> tuple[float, str]:
@@ -60,7 +90,11 @@ assumption_options = bundle(
         metavar="W:SITES",
         help="Give these sites the weight W, as in 2:1-5,9. May be repeated.",
     ),
-    exclude=click.option("--exclude", metavar="SITES", help="Leave these sites out."),
+    exclude=click.option(
+        "--exclude",
+        metavar="SITES",
+        help="Leave out these sites, a named set, or those that are 'uninformative' or 'constant'.",
+    ),
     ordered=click.option(
         "--ordered", metavar="SITES", help="Make these sites (or 'all') ordered: 0 to 2 costs 2."
     ),

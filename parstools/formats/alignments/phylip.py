@@ -2,6 +2,8 @@
 
 import re
 from collections.abc import Callable
+from string import ascii_letters, ascii_lowercase, ascii_uppercase
+from typing import NamedTuple
 
 from parstools.errors import DataError
 from parstools.formats.alignments.rows import (
@@ -13,6 +15,7 @@ from parstools.formats.alignments.rows import (
     wrong_width,
 )
 from parstools.formats.alignments.sequences import SequenceBuilder
+from parstools.formats.signatures import NO_BREAK_SPACE
 from parstools.formats.source import Source, decode
 
 _NAME_WIDTH = 10
@@ -21,7 +24,17 @@ Splitter = Callable[[bytes], tuple[bytes, bytes]]
 _HEADER = re.compile(rb"\s*+(\d++)[ \t]++(\d++)((?:[ \t]++[A-Za-z]++)*+)[ \t]*+(?:\n|\Z)")
 _WIDE_GAP = re.compile(rb"\t|  |\Z")
 _NUCLEOTIDES = b"ACGTUNacgtun?.- \t"
-_PURE_ALPHABETS = (_NUCLEOTIDES + b"RYSWKMBDHVXryswkmbdhvx", b"0123456789?.-{}[]() \t")
+_PUNCTUATION = b"?.-* \t"
+# From the narrowest to the widest.
+_PURE_ALPHABETS = (
+    _NUCLEOTIDES + b"RYSWKMBDHVXryswkmbdhvx",
+    b"0123456789?.-{}[]() \t",
+    *(
+        letters.encode() + _PUNCTUATION
+        for letters in (ascii_uppercase, ascii_lowercase, ascii_letters)
+    ),
+)
+_POSITION = re.compile(rb"(?<!\S)\d++(?!\S)")
 
 
 def _relaxed(line: bytes) -> tuple[bytes, bytes]:
@@ -52,12 +65,41 @@ class _Misfit(Exception):
         self.error = error
 
 
+class _Reading(NamedTuple):
+    rows: Rows
+    layout: str
+    relaxed_misfit: _Misfit | None  # why names of one word failed, if they did
+
+
 class _Reader:
     def __init__(self, source: Source, lines: Lines, height: int, width: int) -> None:
         self.source = source
         self.lines = lines
         self.height = height
         self.width = width
+        self.skips_positions = False
+        self.misfits: list[_Misfit] = []
+
+    def readings(self, flags: bytes) -> list[_Reading]:
+        """Those that fit the header, which may end with I for interleaved, or S for sequential."""
+        has_line_a_row = len(self.lines) == self.height  # and then the layouts agree
+        layouts = [self.interleaved] if flags != b"S" or has_line_a_row else []
+        layouts += [self.sequential] if flags != b"I" and not has_line_a_row else []
+        readings = []
+        for layout in layouts:
+            before = len(self.misfits)
+            # Where two ways to end a name both fit the header, they end it in the same place.
+            for split in (_relaxed, _strict, _widely_spaced, _strict_by_letters):
+                try:
+                    relaxed_misfit = None if split is _relaxed else self.misfits[before]
+                    readings.append(_Reading(layout(split), layout.__name__, relaxed_misfit))
+                    break
+                except _Misfit as misfit:
+                    self.misfits.append(misfit)
+        return readings
+
+    def _sites(self, text: bytes) -> bytes:
+        return _POSITION.sub(b"", text) if self.skips_positions else text
 
     def _add(self, rows: Rows, name: bytes, text: bytes, line: int) -> None:
         place, shown = self.source.place(line), name.decode(errors="replace")
@@ -75,14 +117,16 @@ class _Reader:
         while at < len(self.lines):
             line, text = self.lines[at]
             name, text = split(text)
-            parts, size = [text], site_count(text)
+            parts = [self._sites(text)]
+            size = site_count(parts[0])
             at += 1
             while size < self.width and at < len(self.lines):
-                size += site_count(self.lines[at][1])
+                more = self._sites(self.lines[at][1])
+                size += site_count(more)
                 # A line that overshoots means that the row has failed. It is most likely the next
                 # row, so it is left out of the size that is reported, unless the name stood alone.
                 if size <= self.width or not parts[0].strip():
-                    parts.append(self.lines[at][1])
+                    parts.append(more)
                 at += 1
             self._add(rows, name, b"".join(parts), line)
         if len(rows.names) != self.height:
@@ -95,15 +139,18 @@ class _Reader:
         for row, (line, text) in enumerate(self.lines[: self.height]):
             name, text = split(text)
             later = [text for _, text in self.lines[row + self.height :: self.height]]
-            joined = text + b"".join(later)
+            joined = b"".join(map(self._sites, [text, *later]))
             if site_count(joined) > self.width and all(split(part)[0] == name for part in later):
-                joined = text + b"".join([split(part)[1] for part in later])  # names come round
+                later = [split(part)[1] for part in later]  # the names come round
+                joined = b"".join(map(self._sites, [text, *later]))
             self._add(rows, name, joined, line)
         return rows
 
 
 def read(source: Source, builder: SequenceBuilder) -> None:
-    if not (header := _HEADER.match(source.head)):
+    # Text pasted from a web page is padded with no-break spaces.
+    text = b"".join(source.chunks()).replace(NO_BREAK_SPACE, b" ")
+    if not (header := _HEADER.match(text)):
         message = "PHYLIP starts with a line that has the numbers of samples and of sites"
         raise DataError(f"{message}; add it", source.place(1))
     line = 1 + header[0].rstrip().count(b"\n")
@@ -114,57 +161,53 @@ def read(source: Source, builder: SequenceBuilder) -> None:
             f"the header's options '{flags.decode()}' are not read; remove them and their data"
         )
         raise DataError(message, source.place(line))
-    # Text pasted from a web page is padded with no-break spaces.
-    lines = list(numbered_lines(b"".join(source.chunks()).replace(b"\xc2\xa0", b" "), 1))[1:]
+    lines = list(numbered_lines(text, 1))[1:]
+    del text, header  # the lines are a second copy
     if len(lines) < height:
         raise wrong_height(len(lines), height, source.place(line))
     reader = _Reader(source, lines, height, width)
-    # The header may end with I for interleaved, or S for sequential. With a line a row they agree.
-    layouts = [reader.interleaved] if flags != b"S" or len(lines) == height else []
-    layouts += [reader.sequential] if flags != b"I" and len(lines) > height else []
-    readings: list[tuple[Rows, _Misfit | None]] = []  # each with why relaxed names failed, if so
-    misfits: list[_Misfit] = []
-    for layout in layouts:
-        before = len(misfits)
-        # Where two ways to end a name both fit the header, they end it in the same place.
-        for split in (_relaxed, _strict, _widely_spaced, _strict_by_letters):
-            try:
-                relaxed_misfit = None if split is _relaxed else misfits[before]
-                readings.append((layout(split), relaxed_misfit))
-                break
-            except _Misfit as misfit:
-                misfits.append(misfit)
+    readings = reader.readings(flags)
+    misfits = list(reader.misfits)
+    if not readings and (readings := _without_positions(reader, flags)):
+        source.note("took the numbers among the sequences for positions, and skipped them")
     if not readings:
         for number, text in lines[height:]:
-            if (again := _HEADER.fullmatch(text)) and again[1] == header[1]:
+            if (again := _HEADER.fullmatch(text)) and again[1].lstrip(b"0") == b"%d" % height:
                 message = "a second data set starts here; give each a file of its own"
                 raise DataError(message, source.place(number))
         raise max(misfits, key=lambda misfit: misfit.merit).error
-    rows = _choose([rows for rows, _ in readings], source.place(line))
-    relaxed_misfit = next(misfit for own, misfit in readings if own is rows)
+    rows, _, relaxed_misfit = _choose(readings, lines, source, line)
     if relaxed_misfit and _cut_by_chance(rows, lines):
         raise relaxed_misfit.error
     builder.add_rows(rows.names, rows.texts, rows.lines)
 
 
-def _choose(readings: list[Rows], place: str) -> Rows:
-    first, last = readings[0], readings[-1]
+def _without_positions(reader: _Reader, flags: bytes) -> list[_Reading]:
+    """PHYLIP ignores numbers among bases or amino acids, and some programs count sites so."""
+    reader.skips_positions = True
+    return [each for each in reader.readings(flags) if _is_pure(each.rows, _PURE_ALPHABETS[-1])]
+
+
+def _is_pure(rows: Rows, alphabet: bytes) -> bool:
+    return not any(text.translate(None, alphabet) for text in rows.texts)
+
+
+def _choose(readings: list[_Reading], lines: Lines, source: Source, line: int) -> _Reading:
+    first, last = readings[0].rows, readings[-1].rows
     if first.names == last.names and first.texts == last.texts:
-        return first
+        return readings[0]
     # The wrong layout takes names for sites, which shows unless names are spelled like sites.
-    pure = [
-        rows
-        for rows in readings
-        for alphabet in _PURE_ALPHABETS
-        if not any(text.translate(None, alphabet) for text in rows.texts)
-    ]
-    if len(pure) == 1:
-        return pure[0]
-    raise DataError(
-        "the rows fit the header both as interleaved and as sequential; "
-        "end the header with ' I' or ' S' to say which",
-        place,
-    )
+    # It also takes sites for names, which shows if only the lines without a name are indented.
+    flush_left = [number for number, text in lines if not text[:1].isspace()]
+    signs = [[_is_pure(each.rows, alphabet) for each in readings] for alphabet in _PURE_ALPHABETS]
+    signs.append([each.rows.lines == flush_left for each in readings])
+    both = "the rows fit the header both as interleaved and as sequential"
+    for shown in signs:
+        if sum(shown) == 1:
+            chosen = readings[shown.index(True)]
+            source.note(f"{both}, and look {chosen.layout}; ' I' or ' S' on the header says which")
+            return chosen
+    raise DataError(f"{both}; end the header with ' I' or ' S' to say which", source.place(line))
 
 
 def _cut_by_chance(rows: Rows, lines: Lines) -> bool:
@@ -178,13 +221,16 @@ def _cut_by_chance(rows: Rows, lines: Lines) -> bool:
     firsts = [texts[line] for line in rows.lines]
     if any(len(text[_NAME_WIDTH - 1 : _NAME_WIDTH + 1].strip()) < 2 for text in firsts):
         return False
+    if len({text.split()[0] for text in firsts}) < len(firsts):
+        return False  # names of one word would repeat, as in "Sample 001ACGT"
     return all(map(_name_ends_in_sites, firsts)) or all(map(_sites_start_in_name, firsts))
 
 
 def _name_ends_in_sites(line: bytes) -> bool:
     words = line[:_NAME_WIDTH].split()
+    sites = b"".join(words[-1:]) + line[_NAME_WIDTH : _NAME_WIDTH + 1]
     alphabets = (_NUCLEOTIDES, b"0123456789?-")
-    return len(words) > 1 and any(set(words[-1]) <= set(each) for each in alphabets)
+    return len(words) > 1 and any(set(sites) <= set(each) for each in alphabets)
 
 
 def _sites_start_in_name(line: bytes) -> bool:

@@ -39,6 +39,7 @@ def _symbols(alignment: Alignment) -> np.ndarray:
     states = list(_TABLE_STATES) if alphabet.site_states else alphabet.states
     molecular = alphabet.kind in ("dna", "protein")
     meanings = symbols.MEANINGS[alphabet.kind] if molecular else {}
+    meanings = meanings | symbols.ANY_RESIDUE.get(alphabet.kind, {})
     code_for = {members: code for code, members in meanings.items() if len(members) > 1}
     spelled = np.zeros(len(alphabet.sets), np.uint8)
     for code, members in enumerate(alphabet.sets):

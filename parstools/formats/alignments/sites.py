@@ -97,7 +97,7 @@ def parse_sites(
         start, stop, step = span[1], span[2], int(span[3] or 1)
         if not stop and start.lower() == "all":
             first, last = 0, site_count - 1
-        elif not stop and (sites := find_set(unquote(start))) is not None:
+        elif not stop and not start.isdigit() and (sites := find_set(unquote(start))) is not None:
             return sites[:: step or 1]
         else:
             first, last = site_of(start), site_of(stop or start)

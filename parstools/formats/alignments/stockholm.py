@@ -1,4 +1,4 @@
-"""Stockholm alignments, as Pfam, Rfam and HMMER write them. A '.' is a gap."""
+"""Stockholm alignments, as Pfam, Rfam and HMMER write them. A '.' or a '~' is a gap."""
 
 import re
 
@@ -15,4 +15,5 @@ def read(source: Source, builder: SequenceBuilder) -> None:
     # Annotations change no result, and Biopython refuses some. It also splits at spaces alone.
     text = re.sub(r"(?m)^#=.*", "", text).replace("\t", " ")
     names, rows = biopython.parse(text, "stockholm", source.name)
+    rows = [row.replace(b"~", b"-") for row in rows]  # HMMER marks the ends of fragments so
     builder.add_rows(names, rows, biopython.first_lines(names, text))

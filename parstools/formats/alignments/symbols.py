@@ -37,7 +37,7 @@ KIND_NAMES = {"dna": "DNA", "protein": "protein", "discrete": "discrete data"}
 GAPS = "-."
 # Where a gap is a state, these symbols still mean some residue, and so differ from it.
 ANY_RESIDUE = {
-    "dna": dict.fromkeys("XN", "ACGT"),
+    "dna": {"N": "ACGT"},
     "protein": {"X": "".join(sorted(set("".join(PROTEIN.values()))))},
 }
 NEVER_ORDERED = "ordering never applies to DNA or protein, so those sites stay unordered"
@@ -127,7 +127,8 @@ def build_alphabet(
         meanings = declared | MEANINGS[kind]
     meanings |= dict.fromkeys(GAPS, "-" if policy.gaps == "state" else "")
     if policy.gaps == "state":
-        meanings |= ANY_RESIDUE.get(kind, {})
+        for symbol, residues in ANY_RESIDUE.get(kind, {}).items():
+            meanings[symbol] = meanings["X"] = residues  # in DNA, X is N
     if "-" in declared or set(spellings.values()) - {"?"} == {"+", "-"}:
         meanings["-"] = "-"  # plus and minus, as in a table
     members: dict[int, list[str]] = {}

@@ -20,7 +20,9 @@ from parstools.model.tree import NONE, Tree
 _WEIGHT = re.compile(rb"\[\s*&W[\s=]+([^\]/]*)(?:/([^\]]*))?\]", re.IGNORECASE)
 _PHYLIP_WEIGHT = re.compile(rb"\)\s*\[(\d\.\d+)\]\s*$")
 _LIMIT = re.compile(rb"\[&max=([^\]]*)\]")
-_NEEDS_QUOTES = re.compile(r"""[\s()\[\]{}':;,="\\\x00-\x1f]|^[#>\ufeff]""")
+_COUNTS = re.compile(rb"\s*+(?:\d++[ \t]++(?=\d))?(\d{1,18}+)[ \t]*+\n(?=\s*+[(\[])")
+_WIDE_BLANKS = re.compile("\u00a0|\ufeff".encode())
+_NEEDS_QUOTES = re.compile(r"""[\s()\[\]{}':;,="\\\x00-\x1f]|^[#>]|\ufeff""")
 _MOST_REPARSED_BYTES = 1 << 22
 _SAMPLED_BYTES = 2000  # of the first tree, for decimal commas
 _LONGEST_ENDING = 32  # where PHYLIP writes a weight
@@ -35,7 +37,22 @@ _PROBLEMS = {
 
 def read(source: Source, symbolic: bool = False) -> Iterator[Tree]:
     """With `symbolic`, a branch length may be a word such as T1."""
+    if counts := _COUNTS.match(source.head):
+        return _read_counted(source, counts, symbolic)
     return parse(source.pieces(b";"), source.name, symbolic)
+
+
+def _read_counted(source: Source, counts: re.Match[bytes], symbolic: bool) -> Iterator[Tree]:
+    """After a line with the number of trees. PAML puts that of the taxa before it."""
+    pieces = source.pieces(b";")
+    first = b"\n" * counts[0].count(b"\n") + next(pieces)[counts.end() :]
+    found = 0
+    for tree in parse(chain([first], pieces), source.name, symbolic):
+        found += 1
+        yield tree
+    if found != int(counts[1]):
+        message = f"holds {counted(found, 'tree')}, but its first line says {int(counts[1])}"
+        raise DataError(f"{message}; mend one, or check that the file is whole", source.name)
 
 
 class Nodes(NamedTuple):
@@ -70,7 +87,7 @@ class _Reader:
         self.name = name
         self.symbolic = symbolic
         self.translate = translate
-        self.words = NameTable(lambda spelling: unquote(decode(spelling, name)))
+        self.words = NameTable(lambda spelling: _name_of(decode(spelling, name)))
         self.text = b""  # what is not yet parsed
         self.count = 0  # of trees so far
         self._line, self._line_offset = 1, 0
@@ -138,6 +155,19 @@ class _Reader:
             raise DataError("holds no tree", self.name)
 
 
+def _name_of(word: str) -> str:
+    """A comment within a bare word is no part of it."""
+    if "[" not in word or word[0] in "'\"":
+        return unquote(word)
+    kept, depth = [], 0
+    for letter in word:
+        depth += letter == "["
+        if not depth:
+            kept.append(letter)
+        depth -= letter == "]"
+    return "".join(kept)
+
+
 def _check_decimal_marks(text: bytes, place: str | None) -> None:
     """(a:0,5,b:1,25) is valid, but its leaves 5 and 25 are the work of a locale."""
     split = re.findall(rb":-?\d+,\d+(?:[eE]-?\d+)?(?=[,)])", text)
@@ -150,7 +180,7 @@ def _check_decimal_marks(text: bytes, place: str | None) -> None:
 def _is_comment(text: bytes) -> bool:
     """Whether there are only blanks and whole comments, which may nest."""
     depth = 0
-    for found in re.finditer(rb"[\[\]]|[^\[\]\x01- ]+", text):
+    for found in re.finditer(rb"[\[\]]|[^\[\]\x01- ]+", _WIDE_BLANKS.sub(b" ", text)):
         if not depth and found[0] != b"[":
             return False
         depth += (found[0] == b"[") - (found[0] == b"]")

@@ -3,7 +3,7 @@
 import io
 import math
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 from xml.etree import ElementTree
 
@@ -17,18 +17,28 @@ from parstools.model.tree import Tree
 
 _SPACE = "http://www.phyloxml.org"
 _USED = ("name", "branch_length", "confidence", "taxonomy", "sequence")
+# What a clade without a name goes by: the first of these that tells the leaves apart.
+_NAMINGS = (("sequence",), ("taxon",), ("taxon", "sequence"))
 
 
 def read(source: Source, symbolic: bool = False) -> Iterator[Tree]:
     """Lengths are numbers in this format, whatever `symbolic` says."""
     names = NameList()
-    count = 0
+    count = first_naming = 0
     for count, (parent, clades) in enumerate(_phylogenies(source), 1):
         place = f"{source.name}, tree {count}"
         inner = set(parent)
-        labels = [_label(clade, node in inner) for node, clade in enumerate(clades)]
-        leaves = [label for node, label in enumerate(labels) if node not in inner]
+        for naming in _NAMINGS[first_naming:]:
+            labels = [_label(clade, node in inner, naming) for node, clade in enumerate(clades)]
+            leaves = [label for node, label in enumerate(labels) if node not in inner]
+            if len(set(leaves)) == len(leaves):
+                break
         check_names(leaves, lambda _: place)  # noqa: B023
+        if naming != _NAMINGS[first_naming]:
+            first_naming = _NAMINGS.index(naming)
+            source.note(
+                f"names repeat in tree {count}, so leaves go by their {' and '.join(naming)}"
+            )
         lengths = [clade.branch_length for clade in clades]
         tree = Tree.from_name_ids(
             np.array(parent, np.int32),
@@ -96,11 +106,14 @@ def _clades(shells: list[ElementTree.Element], file: str) -> list[Any]:
         raise DataError(f"is not valid PhyloXML ({error}); mend it", file) from None
 
 
-def _label(clade: Any, is_inner: bool) -> str:
+def _label(clade: Any, is_inner: bool, naming: tuple[str, ...]) -> str:
     """A clade's name; else an inner clade's support; else the name of its sequence or taxon."""
     supports = [each.value for each in clade.confidences if is_inner and each.value is not None]
-    choices = [clade.name, "/".join(map(to_text, supports))]
-    choices += [sequence.name for sequence in clade.sequences]
-    for taxonomy in clade.taxonomies:
-        choices += [taxonomy.scientific_name, taxonomy.code]
+    taxa = [name for each in clade.taxonomies for name in (each.scientific_name, each.code)]
+    parts = {"sequence": _first(each.name for each in clade.sequences), "taxon": _first(taxa)}
+    wanted = " ".join(filter(None, map(parts.get, naming)))
+    return _first([clade.name, "/".join(map(to_text, supports)), wanted, *parts.values()])
+
+
+def _first(choices: Iterable[str | None]) -> str:
     return next(filter(None, choices), "")

@@ -93,14 +93,22 @@ class Parser:
     @cython.cfunc
     @cython.nogil
     @cython.exceptval(check=False)
-    def at_byte_order_mark(self) -> cython.bint:
-        """Files joined by cat keep theirs."""
-        at: Index = self.at
-        return (
+    @cython.inline
+    def wide_blank_at(self, at: Index) -> Index:
+        """The size of a no-break space or a byte order mark there, or else 0.
+
+        Web pages have the first, and files joined by cat the second.
+        """
+        if at + 1 < self.size and self.text[at] == NO_BREAK_0 and self.text[at + 1] == NO_BREAK_1:
+            return 2
+        if (
             at + 2 < self.size
+            and self.text[at] == ORDER_MARK_0
             and self.text[at + 1] == ORDER_MARK_1
             and self.text[at + 2] == ORDER_MARK_2
-        )
+        ):
+            return 3
+        return 0
 
     @cython.cfunc
     @cython.nogil
@@ -115,14 +123,8 @@ class Parser:
                 nesting += 1
             elif nesting:
                 nesting -= byte == ord("]")
-            elif byte == ORDER_MARK_0 and self.at_byte_order_mark():
-                self.at += 2
-            elif (
-                byte == NO_BREAK_0
-                and self.at + 1 < self.size
-                and self.text[self.at + 1] == NO_BREAK_1
-            ):
-                self.at += 1
+            elif byte >= NO_BREAK_0 and self.wide_blank_at(self.at):
+                self.at += self.wide_blank_at(self.at) - 1
             elif byte > ord(" ") or byte == 0:
                 return byte
             self.at += 1
@@ -146,10 +148,27 @@ class Parser:
             return self.at
         while at < self.size and not ENDS_WORD[self.text[at]]:
             at += 1
-        while at > self.at and self.text[at - 1] <= ord(" "):
-            at -= 1
+        while at > self.at:
+            if self.text[at - 1] <= ord(" "):
+                at -= 1
+            elif self.text[at - 1] < NO_BREAK_1:
+                break
+            elif at - 2 >= self.at and self.wide_blank_at(at - 2) == 2:
+                at -= 2
+            elif at - 3 >= self.at and self.wide_blank_at(at - 3) == 3:
+                at -= 3
+            else:
+                break
         self.at = at
         return at
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(check=False)
+    def is_within_word(self, stop: Index) -> cython.bint:
+        """Whether only comments lie between a bare word that ended at `stop` and more of it."""
+        is_bare: cython.bint = self.text[self.at] != ord("'") and self.text[self.at] != ord('"')
+        return is_bare and self.text[stop] == ord("[") and self.text[self.at - 1] == ord("]")
 
     @cython.cfunc
     @cython.nogil
@@ -167,10 +186,14 @@ class Parser:
         # An empty pair of quotes is no name; but at the end of the text, the word may go on.
         if stop - start == 2 and quoted and stop < self.size:
             stop = start
-        self.label_spans[node] = Span(start, stop)
         if is_leaf and stop == start:
             return NAMELESS
-        if self.next_mark() != ord(":"):
+        mark: Index = self.next_mark()
+        while mark >= 0 and not ENDS_WORD[mark] and not quoted and self.is_within_word(stop):
+            stop = self.read_word()
+            mark = self.next_mark()
+        self.label_spans[node] = Span(start, stop)
+        if mark != ord(":"):
             return FINE
         self.at += 1
         if self.next_mark() < 0:
@@ -180,7 +203,8 @@ class Parser:
         stop = read_number(cython.address(self.text[0]), start, self.size, cython.address(value))
         if stop == self.size:
             return MORE
-        if stop > start and (ENDS_WORD[self.text[stop]] or self.text[stop] <= ord(" ")):
+        after: Byte = self.text[stop]
+        if stop > start and (ENDS_WORD[after] or after <= ord(" ") or self.wide_blank_at(stop)):
             self.lengths[node] = value
             self.at = stop
             return FINE

@@ -49,7 +49,7 @@ def find_incomplete(distances: AlignmentDistances) -> dict[int, str]:
     and these are further apart than its two distances together. Costs a row for each thin sample
     and each of its neighbours.
     """
-    names, called = distances.names, distances.called
+    names, called = distances.names, distances.known
     found = {
         sample: f"'{names[sample]}' has no called site"
         for sample in np.flatnonzero(called == 0).tolist()

@@ -1,6 +1,7 @@
 """Counts of differences, and the distances that models of substitution make of them."""
 
 from dataclasses import replace
+from functools import cached_property
 from typing import Literal
 
 import numpy as np
@@ -38,6 +39,14 @@ class AlignmentDistances(Distances):
         self.called = self.alignment.count_cells(alignment.alphabet.sizes > 0).astype(np.int32)
         self.all_overlap = bool(np.sort(self.called)[:2].sum() > self.alignment.site_count)
         self._engines: list[Hamming] = []
+
+    @cached_property
+    def known(self) -> np.ndarray:
+        """`called`, less the Ns that are called only because a gap is a state."""
+        alphabet = self.alignment.alphabet
+        if np.array_equal(alphabet.is_known, alphabet.sizes > 0):
+            return self.called
+        return self.alignment.count_cells(alphabet.is_known)
 
     def prepare(self) -> None:
         if not self._engines:
