@@ -54,6 +54,28 @@ b 0[01]
 ;
 cnames {0 lip thin thick;; ccode + 2.3 /2 0 ] 1; proc /;
 """,
+    "joined blocks": b"""#NEXUS
+begin taxa; dimensions ntax=4; taxlabels a b[x]b c d; end;
+begin characters; title m; dimensions nchar=2; format symbols="012";
+charstatelabels 1 eye / no yes, 2 / p q r; matrix a 00 bb 0(01) c 12 d 11; end;
+begin characters; title g; dimensions ntax=3 nchar=2; format datatype=dna;
+matrix a AN c R- d CC; end;
+begin characters; dimensions nchar=2; link characters=g; charlabels u v; end;
+begin sets; link characters=m; charset s = eye uninf; taxset t = 1 BB; end;
+begin paup; delete t; restore a; ctype ord: s; exclude constant; outgroup a; hs; end;
+""",
+    "tnt dump": b"""xread 'x' 3 4
+a@X_Y 000
+b 011
+c 1[01]2
+d 112
+;
+ancstates -0 -1; xgroup =0 (g) 0.1 >0 2; agroup =0 (t) a; taxcode +0 -1 +{t}; xinact;
+ccode /2 {g}; blocks 0; tread (0 (1 (2 3))); proc/;
+""",
+    "tnt trees": b"tread 'x'\n(a@X (b (c d )=95))*\n(a (c (b d )));\nproc-;\n",
+    "counted trees": "2\n((a[x]b,c\u00a0):1\u00a0,d);\n(ab,(c,d));\n".encode(),
+    "positions": b"2 8\nalpha     1 ACGT ACGT\nbeta      1 ACGT ACGA\n",
     "sequential": b"2 8\nalpha     ACGT\nACGT\nbeta      ACGA\nACGT\n",
     "clustal": b"CLUSTAL W\n\na AC 2\nb AC 2\n  **\n\na GT 4\nb GA 4\n  *\n",
     "stockholm": b"# STOCKHOLM 1.0\n#=GF ID x\na AC.T\nb ACGa\n//\n",

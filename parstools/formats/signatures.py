@@ -9,13 +9,15 @@ from parstools.formats.source import Source
 _COMMENTS = rb"(?:\[[^\]]*+\]\s*+)*+"
 _TNT_COMMANDS = rb"(?:(?!\()[^;]{0,2000}+;\s*+){0,50}?"
 _XREAD = rb"xread\s*+['\d]"
+# Between semicolons, "tread (mm)" could head a table's column.
+_TREAD = rb"tread\s*+(?:'|\([^();]*+\(|\((?:\s*+[^\s();]++){3})"
 # PHYLIP and PAML put a line of counts before their trees.
 _COUNTED_TREES = rb"\d++(?:[ \t]++\d++)?[ \t]*+\n\s*+%s\((?:\(|[^;]*+;)" % _COMMENTS
 _SIGNATURES = {
     "stockholm": rb"# STOCKHOLM",
     "nexus": _COMMENTS + rb"(?i:#\s?nexus\b|begin\s++\w++\s*+;)",
     "fasta": rb"(?:[;#].*+\s*+)*+>",
-    "tnt": rb"(?i:%s(?:%s|tread\s*+['(]))" % (_TNT_COMMANDS, _XREAD),
+    "tnt": rb"(?i:tread\s*+\(|%s(?:%s|%s))" % (_TNT_COMMANDS, _XREAD, _TREAD),
     "newick": _COMMENTS + rb"(?:\(|%s|(?:'[^']*+')*+[^\n;]*+;\s*+\Z)" % _COUNTED_TREES,
     "clustal": rb"CLUSTAL|(?:MUSCLE|PROBCONS|MSAPROBS|Kalign|Biopython) .*alignment",
     "phyloxml": rb"<(?:\?xml|!--|(?:\w+:)?phyloxml)",

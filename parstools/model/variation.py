@@ -29,6 +29,7 @@ def uninformative_sites(alignment: Alignment) -> np.ndarray:
     informs = np.zeros(alignment.site_count, bool)
     for sites, counts in _code_counts(alignment):
         may_inform = _star_lengths(counts, alphabet) > 1
+        commonest = _by_state(counts, alphabet).argmax(axis=1)
         is_ordered = np.zeros(len(sites), bool)
         if alignment.ordered is not None:
             is_ordered = alignment.ordered[sites]
@@ -38,8 +39,14 @@ def uninformative_sites(alignment: Alignment) -> np.ndarray:
         informs[sites] = is_clear
         for row in np.flatnonzero(may_inform & ~is_clear).tolist():
             codes = np.flatnonzero(counts[row] * alphabet.sizes).tolist()
-            cells = [alphabet.sets[code] for code in codes for _ in range(counts[row, code])]
-            informs[sites[row]] = (_informs_ordered if is_ordered[row] else _informs)(cells)
+            # A third copy of a cell adds nothing to what two show.
+            cells = [
+                alphabet.sets[code] for code in codes for _ in range(min(counts[row, code], 2))
+            ]
+            if is_ordered[row]:
+                informs[sites[row]] = _informs_ordered(cells)
+            else:
+                informs[sites[row]] = _informs(cells, int(commonest[row]))
     return np.flatnonzero(~informs)
 
 
@@ -70,10 +77,8 @@ def _star_lengths(counts: np.ndarray, alphabet: Alphabet) -> np.ndarray:
     return counts @ (alphabet.sizes > 0) - _by_state(counts, alphabet).max(axis=1)
 
 
-def _informs(cells: list[tuple[int, ...]]) -> bool:
+def _informs(cells: list[tuple[int, ...]], commonest: int) -> bool:
     """On a star, each cell without the commonest state costs a change. Can a tree save one?"""
-    states = [state for cell in cells for state in cell]
-    commonest = max(set(states), key=states.count)
     others = [cell for cell in cells if commonest not in cell]
     if len(set().union(*others)) < sum(map(len, others)):
         return True  # two of them can share a change

@@ -111,14 +111,17 @@ def test_assumptions_are_read(text, weights, ordered):
         block("assumptions", "usertype m = 2 0 1 . 1 2 .; typeset * t = m: 1;"),
         block("assumptions", "typeset * t = dollo.up: 1;"),
         block("assumptions", "options deftype=irrev;"),
-        block("assumptions", "options polytcount=maxsteps;"),
+        block("assumptions", "options mstaxa=polymorph;"),
         block("assumptions", "ancstates * a = 0: all;"),
         block("assumptions", "wtset * w = -1: 1;"),
         block("assumptions", "wtset * w = 2: 7;"),
         block("assumptions", "wtset * w (vector) = 1 2;"),
         block("assumptions", "charset c = c; exset * e = c;"),
-        block("paup", "delete a;"),
-        block("paup", "exclude uninf;"),
+        block("assumptions", "typset * t = ord: 1;"),
+        block("sets", "exst * e = 1;"),
+        block("paup", "exe more.nex;"),
+        block("paup", "reweight;"),
+        block("mrbayes", "ctpye ordered: 1;"),
         block("paup", "pset goloboff=yes;"),
         block("paup", "pset mstaxa=variable;"),
         block("paup", "hsearch; exclude 1; hsearch;"),
@@ -126,14 +129,18 @@ def test_assumptions_are_read(text, weights, ordered):
         XREAD + "ccode + 6;",
         XREAD + "ccode =2 0;",
         XREAD + "costs 0 = 0>1 2;",
-        XREAD + "taxcode - 1;",
+        XREAD + "taxcode - 2;",
+        XREAD + "ancstates +0;",
+        XREAD + "cocde + 0;",
+        XREAD + "xgroup =0 (g) len 0 <10; ccode ] {g};",
         XREAD + "proc more.tnt;",
         "piwe=3;" + XREAD,
     ],
 )
 def test_what_cannot_be_honoured_is_an_error(text):
-    with pytest.raises(DataError, match=r":\d+: .*--no-assumptions"):
+    with pytest.raises(DataError, match=r":\d+: .*; ") as error:
         assumed(text)
+    assert "--no-assumptions" not in str(error.value)  # which would drop the others too
     assert assumed(text, assumptions=False) == (ONES, [])
 
 
@@ -150,6 +157,21 @@ def test_a_file_can_make_the_gap_a_state(text):
         assert ("-" in found.alphabet.states) == honoured
 
 
+@pytest.mark.parametrize(
+    ("wrong", "advice", "mended"),
+    [
+        ("ctype dollo: 2;", "change it to ord or unord", "ctype unord: 2;"),
+        ("pset mstaxa=polymorph;", "change it to MSTAXA=uncertain", "pset mstaxa=uncertain;"),
+        ("pset goloboff gk=3;", "remove GOLOBOFF", "pset gk=3;"),
+    ],
+)
+def test_advice_keeps_the_other_assumptions(wrong, advice, mended):
+    with pytest.raises(DataError, match=f":6: .*; {advice}"):
+        assumed(block("paup", f"ctype ord: 1; weights 2: 3;\n{wrong}"))
+    expected = ([1, 1, 2, 1, 1, 1], [1])
+    assert assumed(block("paup", f"ctype ord: 1; weights 2: 3;\n{mended}")) == expected
+
+
 def test_symbols_give_the_order_of_states():
     text = DATA.replace("matrix", 'format symbols="2 5 0 1"; matrix')
     assert read.read_alignment(source_of(text), SymbolPolicy()).alphabet.states == [*"2501"]
@@ -160,5 +182,5 @@ def test_two_files_must_assume_the_same():
     both, sizes = read.read_alignments([source_of(weighted), source_of(weighted)], SymbolPolicy())
     assert both.weights[0] == 2 and sizes == [2, 2]
     for texts in ([weighted, DATA], [DATA, weighted]):
-        with pytest.raises(DataError, match=r"different weights.*--no-assumptions"):
+        with pytest.raises(DataError, match=r"different weights.*make them agree"):
             read.read_alignments(list(map(source_of, texts)), SymbolPolicy())

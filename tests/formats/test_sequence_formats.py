@@ -11,6 +11,7 @@ from parstools.formats import read
 from parstools.formats.alignments.symbols import SymbolPolicy
 
 from harness import fasta_of, real_data, source_of
+from readings import reading
 
 
 def alignment(text, **policy):
@@ -18,14 +19,7 @@ def alignment(text, **policy):
 
 
 def cells(text, **policy):
-    """Each row, spelled with its sets of states."""
-    found = alignment(text, **policy)
-    spelled = ["".join(found.alphabet.states[s] for s in each) for each in found.alphabet.sets]
-    spelled = [f"{{{each}}}" if len(each) > 1 else each or "?" for each in spelled]
-    return {
-        name: "".join(spelled[code] for code in found.row(row))
-        for row, name in enumerate(found.names)
-    }
+    return reading(text, **policy).cells
 
 
 def nexus(form, matrix, size="ntax=2 nchar=4", before=""):
@@ -154,7 +148,7 @@ def test_dialects(text, expected):
         (nexus("datatype=continuous", "a 1.5 2 3 4\nb 1 2 3 4"), "DATATYPE=continuous"),
         (nexus("tokens", "a 1 2 3 4\nb 1 2 3 4"), "TOKENS"),
         (nexus("statesformat=count", "a 1234\nb 1234"), "STATESFORMAT"),
-        (nexus("", "a ACGT\nb ACGA") * 2, "second matrix"),
+        (nexus("", "a ACGT\nb ACGA; matrix a ACGT\nb ACGA"), "second MATRIX"),
         ("#NEXUS\nbegin trees; tree t = (a,b); end;", "no MATRIX"),
         ("nstates cont; xread 1 1 a 1.5;", "'cont' is not read"),
         ("xread 4 2\n&[dna]\na AC\nb ACG\n;", "'b' has 3 sites"),

@@ -135,11 +135,12 @@ def _in_common_coding(
     """Spell out each cell's states, so that DNA's R or N can stand beside a discrete R or N."""
     alphabets = [_alphabet_of(rows, cells, *part, builder) for part in parts.items()]
     gaps_count = builder.policy.gaps == "state" or any(each.gap_is_state for each in parts)
+    states = {state for alphabet in alphabets for state in alphabet.states}
     spelled, molecular = cells.copy(), np.zeros(cells.shape[1], bool)
     ordered_scales = []
     for alphabet, sites in zip(alphabets, parts.values()):
-        codes = _common_codes(alphabet, lambda states: builder.code_of(states, rows.file))
-        if not gaps_count and codes[_GAP] == _MISSING:
+        codes = _common_codes(alphabet, lambda members: builder.code_of(members, rows.file))
+        if not gaps_count and "-" not in states:
             codes[_GAP] = _GAP  # it means the same, and writers can keep it
         spelled[:, sites] = codes[cells[:, sites]]
         molecular[sites] = alphabet.kind in MOLECULAR
@@ -148,7 +149,6 @@ def _in_common_coding(
     kinds = {alphabet.kind for alphabet in alphabets}
     builder.declared.kind = kinds.pop() if len(kinds) == 1 else "discrete"
     if builder.declared.kind == "discrete":
-        states = {state for alphabet in alphabets for state in alphabet.states}
         states -= {"-"} if gaps_count else set()
         builder.declared.states = _common_scale(states, ordered_scales, rows.file)
         builder.declared.molecular = molecular if molecular.any() else None

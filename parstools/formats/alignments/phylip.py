@@ -25,14 +25,14 @@ _HEADER = re.compile(rb"\s*+(\d++)[ \t]++(\d++)((?:[ \t]++[A-Za-z]++)*+)[ \t]*+(
 _WIDE_GAP = re.compile(rb"\t|  |\Z")
 _NUCLEOTIDES = b"ACGTUNacgtun?.- \t"
 _PUNCTUATION = b"?.-* \t"
-# From the narrowest to the widest.
-_PURE_ALPHABETS = (
+_DIGITS = b"0123456789?.-{}[]() \t"
+_LETTERS = ascii_letters.encode() + _PUNCTUATION
+_PURE_ALPHABETS = (  # the narrowest first
     _NUCLEOTIDES + b"RYSWKMBDHVXryswkmbdhvx",
-    b"0123456789?.-{}[]() \t",
-    *(
-        letters.encode() + _PUNCTUATION
-        for letters in (ascii_uppercase, ascii_lowercase, ascii_letters)
-    ),
+    _DIGITS,
+    ascii_uppercase.encode() + _PUNCTUATION,
+    ascii_lowercase.encode() + _PUNCTUATION,
+    _LETTERS,
 )
 _POSITION = re.compile(rb"(?<!\S)\d++(?!\S)")
 
@@ -168,7 +168,9 @@ def read(source: Source, builder: SequenceBuilder) -> None:
     reader = _Reader(source, lines, height, width)
     readings = reader.readings(flags)
     misfits = list(reader.misfits)
-    if not readings and (readings := _without_positions(reader, flags)):
+    may_have_positions = all(_has_numbers_among_letters(each.rows.texts[0]) for each in readings)
+    if may_have_positions and (unnumbered := _without_positions(reader, flags)):
+        readings = unnumbered
         source.note("took the numbers among the sequences for positions, and skipped them")
     if not readings:
         for number, text in lines[height:]:
@@ -182,10 +184,15 @@ def read(source: Source, builder: SequenceBuilder) -> None:
     builder.add_rows(rows.names, rows.texts, rows.lines)
 
 
+def _has_numbers_among_letters(row: bytes) -> bool:
+    is_mixed = row.translate(None, _LETTERS) and row.translate(None, _DIGITS)
+    return bool(is_mixed and _POSITION.search(row))
+
+
 def _without_positions(reader: _Reader, flags: bytes) -> list[_Reading]:
     """PHYLIP ignores numbers among bases or amino acids, and some programs count sites so."""
     reader.skips_positions = True
-    return [each for each in reader.readings(flags) if _is_pure(each.rows, _PURE_ALPHABETS[-1])]
+    return [each for each in reader.readings(flags) if _is_pure(each.rows, _LETTERS)]
 
 
 def _is_pure(rows: Rows, alphabet: bytes) -> bool:

@@ -15,6 +15,8 @@ from parstools.model.alignment import MOST_SAMPLES, MOST_SITES
 from parstools.model.names import NameIndex, check_names, fold
 
 _NAME = re.compile(rb"\s*+(%s|\S+)" % QUOTED)
+_EPITHET = re.compile(rb"[ \t]++([a-z][a-z.]++)\s++[^a-z\s]")
+_LOWER_CASE = re.compile(rb"[a-z]")
 _BYTES_PER_NAME = 100
 
 
@@ -43,6 +45,7 @@ class Rows:
     def check_width(self, sites: int, claimant: str = "the header says") -> None:
         for row, text in enumerate(self.texts):
             if (size := site_count(text)) != sites:
+                _check_name_is_whole(self.names[row], text, self.place(row))
                 raise wrong_width(self.names[row], size, sites, self.place(row), claimant)
 
     def check_height(self, count: int, place: str) -> None:
@@ -63,6 +66,13 @@ def wrong_width(
 ) -> DataError:
     message = f"'{name}' has {counted(size, 'site')}, but {claimant} {sites}"
     return DataError(f"{message}; mend one of them, or check that the file is whole", place)
+
+
+def _check_name_is_whole(name: str, row: bytes, place: str) -> None:
+    """For a row of the wrong size, which may start with the rest of a name such as Homo sapiens."""
+    if (word := _EPITHET.match(row)) and word[1].strip(b"acgtun."):
+        message = f"a name ends at a blank, so '{word[1].decode()}' counts as sites of '{name}'"
+        raise DataError(f"{message}; join the words with '_'", place)
 
 
 def wrong_height(found: int, count: int, place: str) -> DataError:
@@ -167,8 +177,11 @@ def _read_sequential(text: bytes, file: str, line: int, width: int) -> Rows:
         if size == width and text[at : at + 1].strip():  # it ends inside a word
             whole, _, last = row.rpartition(b"\n")
             overrun = last + text[at:].partition(b"\n")[0]
-            size = site_count(whole) + (0 if whole and overrun.split()[1:] else site_count(overrun))
+            is_worded = _LOWER_CASE.search(overrun) and not _LOWER_CASE.search(whole)
+            is_next_row = whole.strip() and (overrun.split()[1:] or is_worded)
+            size = site_count(whole) + (0 if is_next_row else site_count(overrun))
         if size != width or text[at : at + 1].strip():
+            _check_name_is_whole(name, text[found.end() :], place)
             raise wrong_width(name, size, width, place)
         rows.add(name, row, line)
     return rows

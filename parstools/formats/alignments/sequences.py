@@ -249,7 +249,8 @@ class SequenceBuilder:
         for code, spelling in spellings.items():
             for symbol in spelling.upper():
                 seen[symbol] += int(counts[code])
-        kind = policy.kind or agreed.kind
+        # Where the kinds of data are mixed, --type has been applied to each part.
+        kind = (policy.kind if agreed.molecular is None else None) or agreed.kind
         declared = agreed.states if kind == agreed.kind else None
         if not kind:
             kind, rival = symbols.guess_kind(seen, alignment.site_count)

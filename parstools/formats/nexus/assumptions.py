@@ -77,10 +77,12 @@ class Assumptions:
         elif name not in vocabulary.HARMLESS:
             try:
                 self._change(name, command, scope_of)
-            except Unhonoured:
-                raise
             except DataError as error:
-                problem = str(error).removeprefix(f"{command.place}: ").partition("; ")[0]
+                if str(error).startswith(
+                    f"{command.file}:"
+                ):  # it has its own advice, and may be about the matrix
+                    raise
+                problem = str(error).partition("; ")[0]
                 raise Unhonoured(f"{name.upper()}: {problem}", command.place) from None
 
     def outcome(self) -> Assumed:

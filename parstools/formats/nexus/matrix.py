@@ -1,5 +1,6 @@
 """The matrix of one DATA or CHARACTERS block."""
 
+import re
 from collections.abc import Iterator
 from contextlib import suppress
 
@@ -11,8 +12,10 @@ from parstools.formats.alignments.rows import Rows, dimensions, numbered_lines, 
 from parstools.formats.alignments.sequences import SequenceBuilder
 from parstools.formats.nexus.format import Format
 from parstools.formats.nexus.text import MATRIX_BLOCKS, Command, NexusBlock
-from parstools.kernels.text.nexus import pass_sites
+from parstools.kernels.text.nexus import pass_sites, split
 from parstools.model.names import NameIndex, fold
+
+_TNT_SET = re.compile(rb"\[(\w[ ,]?\w(?:[ ,]?\w){0,8})\]")
 
 
 def matrices(blocks: list[NexusBlock]) -> Iterator["Matrix"]:
@@ -80,7 +83,19 @@ class Matrix:
             if (spaced := self.command.spaced_body()) != self.command.body:
                 with suppress(DataError):
                     return self._rows_in(spaced)
+            if self._has_sets_in_comments():
+                message = (
+                    "the rows are short because [01] is a comment in NEXUS; write sets as {01}"
+                )
+                raise DataError(message, self.command.place) from None
             raise
+
+    def _has_sets_in_comments(self) -> bool:
+        text, count = _TNT_SET.subn(rb"{\1}", bytes(self.command.commented))
+        try:
+            return count > 0 and bool(self._rows_in(split(text, True)[0].tobytes()))
+        except DataError:
+            return False
 
     def _rows_in(self, text: bytes) -> Rows:
         form, file, line = self.format, self.command.file, self.command.line

@@ -13,6 +13,8 @@ from parstools.kernels.text import nexus as kernel
 MATRIX_BLOCKS = ("data", "characters")
 SCRIPT_BLOCKS = ("paup", "mrbayes")
 ASSUMPTION_BLOCKS = ("assumptions", "sets", *SCRIPT_BLOCKS)
+_READ_BLOCKS = ("", "taxa", "trees", *MATRIX_BLOCKS, *ASSUMPTION_BLOCKS)
+_ENDS_WITH_END = re.compile(rb"(?i)\n[ \t]*+end(?:block)?\s*+\Z")
 _START = re.compile(rb"(?i)(?:\s|\xef\xbb\xbf|#\s?nexus(?:(?!begin).)*+)*+(\w*+)")
 _NAME = re.compile(QUOTED + rb"|\S+")
 _VALUE = QUOTED + rb"""|"[^"]*+"|\w++\s*+\([^)]*\)|\([^)]*\)|[^\s,]+|,"""
@@ -108,10 +110,12 @@ def commands(source: Source) -> Iterator[Command]:
                 if body.lstrip()[:5].lower() == b"begin":
                     raise DataError("END has no ';' before BEGIN; add one", source.place(line))
                 block = ""
+            elif block not in _READ_BLOCKS and _ENDS_WITH_END.search(body):
+                block = ""  # MacClade 3 ends its own block's last command with no ';'
             elif name and block:
                 written = memoryview(rest)[found.end() : end]
                 yield Command(block, name, body, written, source.name, line)
-            elif body.strip() or name:
+            elif block in _READ_BLOCKS and (body.strip() or name):
                 near = (name.encode() + body).strip()[:20].decode(errors="replace")
                 raise DataError(_stray_text(near, block), source.place(line))
             line += body.count(b"\n")

@@ -15,7 +15,9 @@ from parstools.model.names import NameIndex, fold
 GROUP = r"\{[^{}]*\}"
 _RANGE = re.compile(r"([0-9]{0,18})(\.?)([0-9]{0,18})")
 _WORD = re.compile(GROUP + r"|\S+")
-_CHANGE = re.compile(r"([=<>])\s*([0-9]{1,9})\s*(?:\(([^()]*)\))?")
+# A test such as "len 0 <10" is passed over whole, since it looks like a change to group 10.
+_TEST = r"\b(?i:len|homo|score|min|max|links|complex)\s*\d*\s*[=<>]+\s*\d+"
+_CHANGE = re.compile(_TEST + r"|([=<>])\s*([0-9]{1,9})\s*(?:\(([^()]*)\))?")
 
 
 @dataclass
@@ -65,7 +67,7 @@ class Numbering:
     def define_groups(self, command: Command) -> None:
         """'=0 (name) 1 2' defines group 0, '>0 3' adds to it, and '<0 1' takes from it."""
         text = command.text()
-        changes = list(_CHANGE.finditer(text))
+        changes = [found for found in _CHANGE.finditer(text) if found[1]]
         for change, end in zip(changes, [each.start() for each in changes[1:]] + [len(text)]):
             operator, number, name = change[1], int(change[2]), (change[3] or "").strip()
             old = self._groups.get(number, _Group(f"group{number}"))
