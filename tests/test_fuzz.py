@@ -142,8 +142,10 @@ def check_alignment(source, rng):
     found = read.read_alignment(source, rng.choice(POLICIES))
     check_names(found.names)
     assert found.columns(np.arange(found.site_count)).max() < len(found.alphabet.sets)
-    for by_site in (found.site_names, found.weights, found.ordered):
+    for by_site in (found.site_names, found.weights, found.ordered, found.state_labels):
         assert by_site is None or len(by_site) == found.site_count
+    for sites in found.charsets.values():
+        assert (np.diff([-1, *sites, found.site_count]) > 0).all()
     assert found.weights is None or (np.isfinite(found.weights) & (found.weights >= 0)).all()
 
 

@@ -98,6 +98,9 @@ class _Reader:
                     self.misfits.append(misfit)
         return readings
 
+    def _joined(self, parts: list[bytes]) -> bytes:
+        return b"".join(map(self._sites, parts) if self.skips_positions else parts)
+
     def _sites(self, text: bytes) -> bytes:
         return _POSITION.sub(b"", text) if self.skips_positions else text
 
@@ -139,10 +142,10 @@ class _Reader:
         for row, (line, text) in enumerate(self.lines[: self.height]):
             name, text = split(text)
             later = [text for _, text in self.lines[row + self.height :: self.height]]
-            joined = b"".join(map(self._sites, [text, *later]))
+            joined = self._joined([text, *later])
             if site_count(joined) > self.width and all(split(part)[0] == name for part in later):
                 later = [split(part)[1] for part in later]  # the names come round
-                joined = b"".join(map(self._sites, [text, *later]))
+                joined = self._joined([text, *later])
             self._add(rows, name, joined, line)
         return rows
 

@@ -21,6 +21,7 @@ _DEFINITION = re.compile(
     rf"\s*+(\*?)\s*+({_QUOTED}|[^\s=(]*+)((?:\((?:{_QUOTED}|[^)])*+\)|[^=(])*+)=?(.*)", re.S
 )
 _GROUP = re.compile(rf"({_QUOTED}|(?<![^\s,])[^\s,:']++)\s*+:|{_QUOTED}")
+_NAMES_DATA_SET = re.compile("|".join(DATA_SETS), re.IGNORECASE)
 _DEEPEST_SET = 50
 
 
@@ -52,8 +53,10 @@ class Definition(NamedTuple):
         found = _DEFINITION.match(command.body.decode(errors="replace"))
         assert found
         star, name, form, text = found.groups()
-        is_vector = "vector" in re.findall(r"\w+", re.sub(_QUOTED, "", form.lower()))
-        title = linked_title(form.strip().removesuffix(")").encode(), "characters")
+        is_vector, title = False, ""
+        if form := form.strip():
+            is_vector = "vector" in re.findall(r"\w+", re.sub(_QUOTED, "", form.lower()))
+            title = linked_title(form.removesuffix(")").encode(), "characters")
         return cls(unquote(name), text, bool(star), is_vector, title, command.place)
 
 
@@ -103,7 +106,7 @@ class CharacterSets:
         key = fold(definition.name)
         self._defined.setdefault(key, {})[scope] = definition
         self._known.pop((key, scope), None)
-        if any(word in DATA_SETS for word in re.findall("[a-z]+", definition.text.lower())):
+        if _NAMES_DATA_SET.search(definition.text):
             with suppress(DataError):  # now, since the taxa or the ordering may yet change
                 self._members(key, scope)
 

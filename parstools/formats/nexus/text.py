@@ -41,7 +41,8 @@ class Command(NamedTuple):
         return kernel.split(bytes(self.commented), False)[0].tobytes()
 
     def names(self) -> list[str]:
-        return [unquote(decode(word, self.place)) for word in _NAME.findall(self.body)]
+        place = self.place
+        return [unquote(decode(word, place)) for word in _NAME.findall(self.body)]
 
     def settings(self) -> list[tuple[str, str]]:
         """Each key, in lower case, with its value, which is empty if it has none."""

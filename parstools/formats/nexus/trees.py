@@ -1,7 +1,6 @@
 """NEXUS trees, as a stream: PAUP's, Mesquite's, MrBayes's and BEAST's."""
 
 import re
-from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
 
@@ -41,18 +40,15 @@ class _Translator:
         self.taxa: list[str] = []
         self.taxa_by_title: dict[str, list[str]] = {}
         self.data_commands: list[Command] = []  # of blocks that no TAXLABELS have spoken for
-        self.first_spellings: dict[str, str] = {}  # by folded name
-        self.distinct_names: set[str] = set()
+        self.spellings: dict[str, str] = {}  # each leaf's name so far, and how it is given out
+        self.first_spellings: dict[str, str] = {}  # by folded name, from the second tree on
         self.use_table({})
 
     def use_table(self, table: dict[str, str]) -> None:
         self.table = table
-        self.keys = list(table)
-        self.key_index = NameIndex(self.keys, fold)
-        self.declared = list(dict.fromkeys(self.taxa or table.values()))
+        self.declared = self.taxa or list(dict.fromkeys(table.values()))
         self.declared_index = NameIndex(self.declared, fold)
-        self.table_names = set(table.values())
-        self._keep_apart(self.declared)
+        self.folded_table: dict[str, str] = {}  # filled if a leaf is no key as it stands
         # By word: its number in `names` on a leaf, and on an inner node. The last serves for none.
         self.as_sample = self.as_label = np.full(1, -1, np.int32)
 
@@ -107,10 +103,14 @@ class _Translator:
         return list(dict.fromkeys(name for matrix in found for name in matrix.taxon_names()))
 
     def _taxon(self, word: str, place: str) -> str:
-        is_name = word in self.declared_index.exact or word in self.table_names
-        if word in self.table or (not is_name and self.key_index.find(word) >= 0):
-            return self._as_declared(self.table[self.keys[self.key_index.find(word)]])
-        if is_name or not re.fullmatch("[0-9]{1,9}", word):
+        if word in self.table:
+            return self._as_declared(self.table[word])
+        if self.table and not self.folded_table:
+            self.folded_table = {fold(name): name for name in self.table.values()}
+            self.folded_table |= {fold(key): name for key, name in self.table.items()}
+        if fold(word) in self.folded_table:
+            return self._as_declared(self.folded_table[fold(word)])
+        if not re.fullmatch("[0-9]{1,9}", word):
             return self._as_declared(word)
         if self.data_commands and not self.taxa:
             self._matrix_taxa()  # which says what is wrong with the matrix
@@ -124,22 +124,25 @@ class _Translator:
         taxon = self.declared_index.find(name)
         return self.declared[taxon] if taxon >= 0 else name
 
-    def _leaf_names(self, spellings: list[str], place: str) -> list[str]:
-        """Of all the leaves of a tree. Names that it tells apart by their case stay apart."""
-        taxa = [self._taxon(spelling, place) for spelling in spellings]
-        self._keep_apart(taxa)
-        return [
-            name
-            if name in self.distinct_names
-            else self.first_spellings.setdefault(fold(name), name)
-            for name in taxa
+    def _leaf_names(self, words: list[str], place: str) -> list[str]:
+        """Of all of a tree's leaves. Names that it or the file tells apart by case stay apart."""
+        declared = self.declared_index.exact
+        taxa = [
+            name if (name := self.table.get(word, word)) in declared else self._taxon(word, place)
+            for word in words
         ]
-
-    def _keep_apart(self, names: list[str]) -> None:
-        keys = list(map(fold, names))
-        if len(set(keys)) < len(keys):
-            counts = Counter(keys)
-            self.distinct_names |= {name for name, key in zip(names, keys) if counts[key] > 1}
+        if not self.spellings:
+            self.spellings = dict(zip(taxa, taxa))
+            return taxa
+        if not self.first_spellings:
+            self.first_spellings = {fold(name): name for name in reversed(self.spellings)}
+        in_tree = set(taxa)
+        for name in taxa:
+            if name not in self.spellings:
+                first = self.first_spellings.setdefault(fold(name), name)
+                is_another = first in in_tree or (first in declared and name in declared)
+                self.spellings[name] = name if is_another else first
+        return [self.spellings[name] for name in taxa]
 
     def translate(self, nodes: newick.Nodes, place: str) -> newick.Nodes:
         words = nodes.names
@@ -162,13 +165,13 @@ class _Translator:
 
 def _read_table(command: Command) -> dict[str, str]:
     table: dict[str, str] = {}
-    text, at = command.body.strip(), 0
+    text, at, place = command.body.strip(), 0, command.place
     while at < len(text):
         if not (entry := _ENTRY.match(text, at)):
             near = text[at : at + 20].decode(errors="replace")
             message = f"TRANSLATE needs a key, a name and a comma at {near!r}; mend it"
             raise DataError(message, command.place)
-        key, name = (unquote(decode(word.strip(), command.place)) for word in entry.groups())
+        key, name = unquote(decode(entry[1], place)), unquote(decode(entry[2].strip(), place))
         if not name or table.setdefault(key, name) != name:
             raise DataError(f"TRANSLATE must give '{key}' just one name; mend it", command.place)
         at = entry.end()

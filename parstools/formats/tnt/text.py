@@ -56,7 +56,9 @@ class Command(NamedTuple):
 
 def commands(source: Source) -> Iterator[Command]:
     """Those before 'proc /'. Each entry of cnames comes as a command of that name."""
-    text = b"".join(source.chunks()).replace(NO_BREAK_SPACE, b" ").rstrip(b"\x1a")
+    text = b"".join(source.chunks()).rstrip(b"\x1a")  # DOS's end of file
+    if NO_BREAK_SPACE[:1] in text:  # one byte is found much faster than two
+        text = text.replace(NO_BREAK_SPACE, b" ")
     at, line, name = 0, 1, ""
     while (found := _START.match(text, at)) and (found[1] or found.end() < len(text)):
         word = found[1].decode().lower()
