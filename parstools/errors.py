@@ -1,6 +1,5 @@
 """The errors that every layer raises, and the wording that their messages share."""
 
-import os
 from collections.abc import Iterable
 
 
@@ -42,20 +41,3 @@ def listing(names: Iterable[str], most: int = 5) -> str:
 
 def counted(count: int, noun: str, plural: str | None = None) -> str:
     return f"1 {noun}" if count == 1 else f"{count:,} {plural or noun + 's'}"
-
-
-def memory_shortfall(size: float, what: str) -> str | None:
-    """In words, why a job that needs `size` bytes cannot fit; None if it can."""
-    installed = os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES")
-    if size <= installed:
-        return None
-    return (
-        f"{what} would need {size / 1e9:,.1f} GB of memory, and this machine has "
-        f"{installed / 1e9:,.1f} GB"
-    )
-
-
-def require_memory(size: float, what: str, advice: str, place: str | None = None) -> None:
-    """Refuse at once a job that needs `size` bytes and cannot fit."""
-    if shortfall := memory_shortfall(size, what):
-        raise DataError(f"{shortfall}; {advice}", place)

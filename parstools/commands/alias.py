@@ -1,11 +1,11 @@
 """pars-alias: short names for PHYLIP's own programs, and the way back."""
 
 from collections.abc import Iterator
-from itertools import chain
 from os.path import realpath
 
 import click
 
+from parstools.commands.frame import output
 from parstools.commands.frame.command import FILE, command, file_argument
 from parstools.commands.frame.options import symbol_options
 from parstools.commands.frame.run import Run
@@ -24,6 +24,7 @@ from parstools.model.edges import Edges
     example="pars-alias --map names.tsv seqs.fasta > infile\n"
     "pars-nj infile | pars-alias --restore names.tsv",
     reads=[*registry.ALIGNMENTS, *registry.DISTANCES, "newick", "phyloxml"],
+    makes="trees",
     threads=False,
     advice={MatrixTooLarge: "give the alignment instead"},
 )
@@ -37,8 +38,10 @@ def main(
     """Write an alignment or matrix with names of at most 10 characters, or restore the names."""
     if bool(new_map) == bool(old_map):
         raise click.UsageError("give either --map, to make aliases, or --restore, to undo them")
-    if new_map and realpath(new_map) in map(realpath, [file, run.out]):
+    if new_map and (realpath(new_map) == realpath(run.out) or output.would_replace(new_map, file)):
         raise click.UsageError("the map needs a file of its own")
+    if new_map:
+        output.check_writable(new_map)
     # The input is opened first: in a pipe, the map exists once the trees arrive.
     source = run.input(file)
     if old_map:
@@ -55,6 +58,6 @@ def main(
             alignment = read.read_alignment(source, policy)
             short, table = aliases.make(alignment.names)
             chunks = phylip_writer.write(alignment, short, source.name)
-        header = next(chunks)  # errors come before this, and so leave an old map whole
+        run.write(chunks)
+        # Last, so that a failure leaves an old map whole. A pipe's reader still waits for our end.
         run.write(table, new_map)
-        run.write(chain([header], chunks))

@@ -25,6 +25,7 @@ _FOR_MORE_TAXA = {
     example="echo '((((a,b):0.05,c):0.02,d):2,e);' | pars-coal --to verdict",
     reads=registry.TREES,
     writes=["trees", "formulas", "verdict"],
+    makes={"trees": "trees"},
     advice={NamedLength: "give a number, or use --to formulas"},
 )
 @file_argument("SPECIES_TREE")

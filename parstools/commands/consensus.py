@@ -30,6 +30,7 @@ def _share_and_file(majority: str, file: str) -> tuple[float, str]:
     "pars-consensus",
     example="pars-consensus --majority genes.nwk",
     reads=registry.TREES,
+    makes="trees",
     threads=False,
 )
 @file_argument("TREES")

@@ -1,6 +1,5 @@
 """pars-cut: clusters from a tree."""
 
-import os
 from collections.abc import Iterator
 from itertools import chain
 
@@ -37,6 +36,7 @@ def _for_unlinked_groups(error: errors.UnlinkedGroups) -> str:
     example="pars-slink seqs.fasta | pars-cut --threshold 5,10 > clusters.tsv",
     reads=registry.TREES,
     writes=["table", "summary"],
+    makes={"table": "clusters"},
     threads=False,
     advice={
         errors.NoBranchLengths: "use --depth or -k",
@@ -87,9 +87,6 @@ def main(
     ]
     if not cuts:
         raise click.UsageError("say where to cut, with --threshold, --depth or -k")
-    overwrites = previous and os.path.realpath(previous) == os.path.realpath(run.out)
-    if to == "summary" and overwrites and previous != "-":
-        raise click.UsageError("the summary would replace the --previous table: name another file")
     histories = {} if previous is None else _read_histories(run, previous, cuts)
     cutter = Cutter(read.read_tree(run.input(file)))
     clusterings = [
@@ -110,7 +107,7 @@ def main(
 
 
 def _read_histories(run: Run, path: str, cuts: list[Cut]) -> dict[str, History]:
-    source = run.side_input(path)
+    source = run.side_input(path, holds="clusters")
     histories = clusters.read_histories(source)
     if not any(cut.name in histories for cut in cuts):
         has = f"; it has {listing(histories)}" if histories else ""

@@ -24,6 +24,7 @@ from parstools.model.edges import Edges
     example="pars-dist seqs.fasta | pars-slink | pars-cut --threshold 5",
     reads=[*FORMATS, "newick", "phyloxml"],
     writes=["phylip", "lower", "tsv", "pairs"],
+    makes="distances",
     advice={**ADVICE, MatrixTooLarge: "give the pairs to pars-mst or pars-slink as they are"},
 )
 @file_argument("ALIGNMENT")

@@ -24,6 +24,7 @@ from parstools.model.tree import Tree
     example="pars-mst seqs.fasta | pars-fitch -a seqs.fasta",
     reads=registry.TREES,
     writes=["length", "stats", "sites", "tree", "ancestors", "changes"],
+    makes={"tree": "trees"},
     advice={
         SamplesNotInTree: "remove them, or use --subset",
         InnerNodeWithoutSample: "--labelled needs a sample on every inner node, "

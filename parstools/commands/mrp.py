@@ -58,6 +58,7 @@ def _warn(run: Run, branches: list[Branch], tree: str) -> None:
     example="pars-mrp genes.nwk | pars-consensus",
     reads=registry.TREES,
     writes=["trees", "matrix", "scores", "branches"],
+    makes={"trees": "trees"},
     advice={
         errors.UnreadableSupports: "give trees with support values, or drop --min-support",
         errors.AmbiguousSupport: "write 1% or 100% after --min-support",

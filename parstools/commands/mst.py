@@ -22,6 +22,7 @@ from parstools.model.names import NameIndex
     example="pars-mst seqs.fasta | pars-cut --threshold 5",
     reads=FORMATS,
     writes=["newick", "edges", "graphml", "bounds"],
+    makes={"edges": "distances"},
     advice=ADVICE,
 )
 @file_argument("ALIGNMENT|MATRIX|PAIRS")

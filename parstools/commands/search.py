@@ -33,6 +33,7 @@ _COUNT = click.IntRange(1)
     example="pars-search seqs.fasta > best.nwk\n"
     "pars-search --bootstrap 100 seqs.fasta | pars-consensus --onto best.nwk",
     reads=registry.ALIGNMENTS,
+    makes="trees",
     advice={
         ProofOutOfReach: "drop --exact, give it --time, or keep fewer samples or trees",
         SamplesNotInTree: "remove them, or give --start a tree of every sample",

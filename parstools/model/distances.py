@@ -7,7 +7,8 @@ from typing import TypeVar
 
 import numpy as np
 
-from parstools.errors import DataError, MatrixTooLarge, memory_shortfall
+from parstools.errors import DataError, MatrixTooLarge
+from parstools.memory import memory_shortfall
 from parstools.model.check import require
 from parstools.workers import Part, Workers, share_of, spans
 

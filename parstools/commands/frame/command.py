@@ -1,7 +1,7 @@
 """Make a click command, with the options that all share and the one boundary for their errors."""
 
 import os
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager, nullcontext
 from functools import wraps
 from typing import IO, Any
@@ -11,7 +11,7 @@ import click
 from parstools import __version__
 from parstools.commands.frame import output
 from parstools.commands.frame.advice import Advice, advising
-from parstools.commands.frame.run import Run, one_line
+from parstools.commands.frame.run import Content, Run, one_line
 from parstools.errors import DataError
 
 _MOST_THREADS = 1024
@@ -84,13 +84,16 @@ def command(
     example: str,
     reads: Collection[str] = (),
     writes: Sequence[str] = (),
+    makes: Content | Mapping[str, Content] | None = None,
     threads: bool = True,
     advice: Advice | None = None,
 ) -> Callable[[Callable[..., None]], click.Command]:
     """Make a command of a function that takes a Run, then its own options.
 
     `reads` are the choices of --from. `writes` are those of --to, which the function receives
-    as `to`, the first being the default. `advice` ends the messages of the methods' errors.
+    as `to`, the first being the default. `makes` says what the output holds, by --to if that
+    matters: -o may replace only an input that holds the same. `advice` ends the messages of the
+    methods' errors.
     """
 
     def decorate(function: Callable[..., None]) -> click.Command:
@@ -101,7 +104,8 @@ def command(
             # Without the launcher, as under CliRunner, an interrupt is Python's exception.
             on_interrupt = click.get_current_context().obj or nullcontext
             jobs = jobs or (_usable_cores() if threads else 1)
-            run = Run(name, out, quiet, jobs, source, on_interrupt)
+            content = makes.get(own["to"]) if isinstance(makes, Mapping) else makes
+            run = Run(name, out, content, quiet, jobs, source, on_interrupt)
             with _error_boundary(name), advising(advice or {}), closing(run):
                 output.check_writable(out)
                 function(run, **own)

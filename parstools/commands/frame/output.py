@@ -16,6 +16,7 @@ from parstools.formats.source import standard_stream, widen_pipe
 
 Chunks = Iterable[bytes | memoryview]
 OnInterrupt = Callable[[Callable[[], object]], AbstractContextManager[object]]
+_PRIVATE, _BY_UMASK = 0o600, 0o666
 _OWN_STREAM = re.compile(r"/dev/(stdout|stderr|fd/\d+)|/proc/self/fd/\d+")
 
 
@@ -24,6 +25,16 @@ def is_replaceable(path: str) -> bool:
     if path == "-" or _OWN_STREAM.fullmatch(path):
         return False
     return os.path.isfile(path) or not os.path.exists(path)
+
+
+def would_replace(path: str, input_path: str) -> bool:
+    """Whether writing to `path` replaces that input, under any of its names."""
+    if not is_replaceable(path):
+        return False
+    try:
+        return os.path.samefile(path, "/dev/stdin" if input_path == "-" else input_path)
+    except OSError:  # one of them does not exist
+        return False
 
 
 def check_writable(path: str) -> None:
@@ -64,6 +75,16 @@ def _standard_output() -> AbstractContextManager[BinaryIO]:
     return nullcontext(stream)
 
 
+def _give_access(path: str, old: os.stat_result) -> None:
+    """As the old file did. What its group was allowed is never granted to another group."""
+    with suppress(PermissionError):
+        os.chown(path, -1, old.st_gid)
+    mode = stat.S_IMODE(old.st_mode)
+    if os.stat(path).st_gid != old.st_gid:
+        mode = (mode & ~stat.S_IRWXG) | ((mode & stat.S_IRWXO) << 3)  # what anyone was allowed
+    os.chmod(path, mode)
+
+
 def _replace(path: str, chunks: Chunks, on_interrupt: OnInterrupt) -> None:
     folder, name = os.path.split(path)
     # The name keeps its ending, which chooses the compression.
@@ -75,11 +96,13 @@ def _replace(path: str, chunks: Chunks, on_interrupt: OnInterrupt) -> None:
 
     with on_interrupt(discard):
         try:
+            old = os.stat(path) if os.path.exists(path) else None
+            os.close(os.open(temporary, os.O_CREAT | os.O_EXCL, _PRIVATE if old else _BY_UMASK))
             with xopen(temporary, "wb", threads=0) as file:
                 for chunk in chunks:
                     file.write(chunk)
-            with suppress(FileNotFoundError):
-                os.chmod(temporary, stat.S_IMODE(os.stat(path).st_mode))
+            if old:
+                _give_access(temporary, old)
             os.replace(temporary, path)
         finally:
             discard()

@@ -2,6 +2,7 @@
 
 import sys
 import time
+from typing import Literal
 
 import click
 
@@ -12,6 +13,7 @@ from parstools.workers import Workers
 _BAR_DELAY, _BAR_INTERVAL = 1.0, 0.1  # in seconds
 _BAR_WIDTH = 30
 _CLEAR_LINE = "\r\033[K"
+Content = Literal["alignment", "distances", "trees", "clusters"]
 
 
 def one_line(command: str, message: str) -> str:
@@ -19,12 +21,16 @@ def one_line(command: str, message: str) -> str:
 
 
 class Run:
-    """`on_interrupt` comes from the launcher. It arranges a last act, for the length of a block."""
+    """`makes` is what the output holds, if that is anything that an input may hold.
+
+    `on_interrupt` comes from the launcher. It arranges a last act, for the length of a block.
+    """
 
     def __init__(
         self,
         name: str,
         out: str,
+        makes: Content | None,
         quiet: bool,
         threads: int,
         declared_format: str | None,
@@ -32,6 +38,7 @@ class Run:
     ) -> None:
         self.name = name
         self.out = out
+        self.makes = makes
         self.quiet = quiet
         self.workers = Workers(threads, self._show_progress)
         self.on_interrupt = on_interrupt
@@ -45,12 +52,27 @@ class Run:
         """The main input, to which --from applies."""
         return self.side_input(path, self._declared_format)
 
-    def side_input(self, path: str, declared_format: str | None = None) -> Source:
+    def side_input(
+        self, path: str, declared_format: str | None = None, holds: Content | None = None
+    ) -> Source:
+        """`holds` is for a table whose content does not show what it is for."""
         if path == "-":
             if self._has_read_stdin:
                 raise click.UsageError("only one input can be standard input")
             self._has_read_stdin = True
-        return Source(path, self.workers, declared_format, self.note)
+        source = Source(path, self.workers, declared_format, self.note)
+        if output.would_replace(self.out, path):
+            self._check_same_kind(source, holds)
+        return source
+
+    def _check_same_kind(self, source: Source, holds: Content | None) -> None:
+        """An input may be updated in place, but not lost under something else."""
+        from parstools.formats import read
+
+        if not self.makes or self.makes != (holds or read.holds(source)):
+            raise click.UsageError(
+                f"-o would replace the input {self.out} with another kind of data: name a new file"
+            )
 
     def write(self, chunks: output.Chunks, path: str | None = None) -> None:
         """To where -o says, unless `path` is given."""

@@ -5,9 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from parstools.errors import DataError, counted, listing, require_memory
+from parstools.errors import DataError, counted, listing
 from parstools.formats.alignments.rows import Rows
 from parstools.formats.alignments.sequences import SequenceBuilder
+from parstools.memory import require_memory
 from parstools.model.alignment import Alignment
 from parstools.model.alphabet import MOLECULAR, Alphabet, Kind
 from parstools.model.names import NameIndex, check_names, fold

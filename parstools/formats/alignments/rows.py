@@ -6,11 +6,12 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from parstools.errors import DataError, counted, require_memory
+from parstools.errors import DataError, counted
 from parstools.formats.alignments.sequences import SequenceBuilder
 from parstools.formats.quoting import QUOTED, unquote
 from parstools.formats.source import decode
 from parstools.kernels.text.nexus import pass_sites
+from parstools.memory import require_memory
 from parstools.model.alignment import MOST_SAMPLES, MOST_SITES
 from parstools.model.names import NameIndex, check_names, fold
 

@@ -2,10 +2,11 @@
 
 import numpy as np
 
-from parstools.errors import DataError, require_memory
+from parstools.errors import DataError
 from parstools.formats.source import Source
 from parstools.kernels.text.matrix import mirror
 from parstools.kernels.text.numbers import to_text
+from parstools.memory import require_memory
 from parstools.model.distances import DistanceMatrix
 from parstools.model.names import check_names
 from parstools.workers import spans

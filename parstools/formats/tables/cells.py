@@ -7,12 +7,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from parstools.errors import DataError, require_memory
+from parstools.errors import DataError
 from parstools.formats.quoting import unquote
 from parstools.formats.source import Source, decode
 from parstools.formats.tables import tsv
 from parstools.kernels.text import cells as kernel
 from parstools.kernels.text.names import NameTable
+from parstools.memory import require_memory
 
 EMPTY = -1
 BLANK = kernel.BLANK

@@ -6,10 +6,10 @@ from functools import cached_property
 
 import numpy as np
 
-from parstools.errors import require_memory
 from parstools.kernels.parsimony.ancestors import reconstruct
 from parstools.kernels.parsimony.scorer import Scorer
 from parstools.kernels.parsimony.statesets import SITES_IN_LANE
+from parstools.memory import require_memory
 from parstools.methods.parsimony.characters import Characters
 from parstools.model.arrays import offsets_of
 from parstools.model.changes import Changes

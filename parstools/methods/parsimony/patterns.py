@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from parstools.errors import require_memory
 from parstools.kernels.parsimony import patterns as kernel
 from parstools.kernels.parsimony.statesets import SITES_IN_BLOCK, SITES_IN_LANE, StateSets
+from parstools.memory import require_memory
 from parstools.methods.parsimony import columns
 from parstools.model.alignment import Alignment
 from parstools.model.arrays import first_equals, offsets_of

@@ -37,6 +37,7 @@ def replicates(
     leaves = Leaves(characters.weighted_full_sets, characters.names)
     units = {each: characters.units(each) for each in (characters.reduced, characters.full)}
     never = Halt()
+    FitchProblem(leaves.rows_of(characters.weighted_full_sets)).require_room(workers.threads)
     pilot = FitchProblem(leaves.rows_of(characters.sets)).climber(derived_seed(seed), never)
     pilot.grow()
     scale = tactics.measure_scale(pilot)

@@ -52,6 +52,7 @@ class Search:
         """Some trees of the best length that the strategy finds."""
         characters, settings, leaves = self.characters, self.settings, self._leaves
         problem, tuning = FitchProblem(leaves.rows_of(characters.sets)), settings.tuning
+        problem.require_room(self.workers.threads)
         explorer = Explorer(
             problem, tuning, settings.seed, self.halt, self.workers, self._note_best
         )
@@ -98,6 +99,7 @@ class Search:
         merges_equals = settings.keep == 1 or (settings.collapse and not settings.exact)
         leaves = Leaves(sets, characters.names, merges_equals)
         shapes = FitchProblem(leaves.rows_of(sets))
+        shapes.require_room(1)
         climber = shapes.climber(derived_seed(settings.seed, 0), self.halt, settings.moves or "tbr")
         starts = [leaves.links_of(tree, tree.samples) for tree in trees]
         if settings.exact:

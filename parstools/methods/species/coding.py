@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from parstools.errors import require_memory
 from parstools.kernels.trees.splits import SplitTable
+from parstools.memory import require_memory
 from parstools.methods.errors import FractionalWeights, NoInnerBranches
 from parstools.methods.species.genes import GeneTrees
 from parstools.methods.species.matrix import SYMBOLS, members_of, sizes_of, split_alignment
