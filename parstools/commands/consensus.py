@@ -3,13 +3,13 @@
 import click
 
 from parstools.commands.frame.command import FILE, command, file_argument
-from parstools.commands.frame.options import CommaList, given
+from parstools.commands.frame.options import NAMES, given
 from parstools.commands.frame.outgroup import Rooter
 from parstools.commands.frame.run import Run
 from parstools.formats import read, registry
 from parstools.formats.trees import newick
 from parstools.kernels.text.numbers import from_text
-from parstools.methods.trees.consensus import SplitCounts
+from parstools.methods.trees.consensus import CladeCounts, count_groups
 from parstools.methods.trees.weights import as_ratio
 
 
@@ -45,24 +45,38 @@ def _share_and_file(majority: str, file: str) -> tuple[float, str]:
 )
 @click.option(
     "--outgroup",
-    type=CommaList(),
+    type=NAMES,
     metavar="NAMES",
     help="Root on these leaves (default: as the trees are rooted).",
 )
+@click.option(
+    "--rooted/--unrooted",
+    default=None,
+    help="Count clades, or splits (default: clades if every tree is marked [&R]).",
+)
 def main(
-    run: Run, file: str, majority: str | None, onto: str | None, outgroup: list[str] | None
+    run: Run,
+    file: str,
+    majority: str | None,
+    onto: str | None,
+    outgroup: list[str] | None,
+    rooted: bool | None,
 ) -> None:
     """Write the strict consensus of trees that have the same leaves.
 
-    Splits are compared without regard to the root. A tree counts by its weight, as in [&W 0.25].
+    A tree counts by its weight, as in [&W 0.25].
     """
+    if rooted and outgroup:
+        raise click.UsageError("--rooted keeps the trees' roots: move them first with pars-tree")
     least = 1.0
     if majority is not None:
         if onto is not None:
             raise click.UsageError("--onto labels every split of its tree: drop --majority")
         least, file = _share_and_file(majority, file)
     target = None if onto is None else read.read_tree(run.side_input(onto))
-    counts = SplitCounts(read.read_trees(run.input(file)))
+    counts = count_groups(read.read_trees(run.input(file)), False if outgroup else rooted)
+    if rooted is None and isinstance(counts, CladeCounts):
+        run.note("every tree is marked [&R], so clades were counted; --unrooted counts splits")
     tree = counts.consensus(least) if target is None else target
     if outgroup:
         tree = Rooter(run, tree.leaf_names, outgroup)(tree)

@@ -2,14 +2,13 @@
 
 import math
 import os
-import re
 import shutil
 import sys
 
 import click
 
 from parstools.commands.frame.command import FILE, command, file_argument
-from parstools.commands.frame.options import Amount, given
+from parstools.commands.frame.options import Amount, format_by_ending, given
 from parstools.commands.frame.run import Run
 from parstools.errors import DataError
 from parstools.formats import detect, read, registry
@@ -25,6 +24,7 @@ from parstools.pictures.terminal import Terminal
 from parstools.pictures.tree_layout import Cutting, TreeLayout
 
 _KINDS = ["text", "svg", "png", "pdf"]
+_ENDINGS = {kind: kind for kind in _KINDS}
 _NAMES_ON_A_PAGE, _NAMES_TO_ZOOM = 500, 20_000
 _MOST_EDGES = 200_000
 _FILE_WIDTH = 100
@@ -76,7 +76,7 @@ def main(
         raise click.UsageError("--column needs a table: add --colour TABLE")
     if threshold is not None and depth is not None:
         raise click.UsageError("a picture shows one cut: give --threshold or --depth")
-    kind = to if given("to") else _kind_named(run.out)
+    kind = to if given("to") else format_by_ending(run.out, _ENDINGS) or "text"
     on_terminal = run.out == "-" and sys.stdout.isatty()
     if on_terminal and kind in ("png", "pdf"):
         raise click.UsageError(f"a terminal cannot show {kind.upper()}: add -o picture.{kind}")
@@ -97,14 +97,6 @@ def main(
         run.write(Terminal(style, width, in_colour).write(subject))
     else:
         run.write([_picture(subject, style, kind)])
-
-
-def _kind_named(path: str) -> str:
-    name = re.sub(r"\.(gz|bz2|xz|zst)$", "", path.lower())
-    ending = os.path.splitext(name)[1][1:]
-    if ending not in ("", "txt", *_KINDS):
-        raise click.UsageError(f"cannot draw .{ending}: use .svg, .png, .pdf or .txt, or give --to")
-    return ending if ending in _KINDS else "text"
 
 
 def _subject(run: Run, source: Source, threshold: float | None, depth: int | None) -> Subject:

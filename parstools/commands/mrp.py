@@ -7,6 +7,7 @@ import click
 from parstools.commands.frame.command import FILE, command, file_argument
 from parstools.commands.frame.options import Amount, given, seed_option
 from parstools.commands.frame.run import Run
+from parstools.commands.frame.support import Support
 from parstools.errors import counted, listing
 from parstools.formats import read, registry
 from parstools.formats.alignments import fasta
@@ -23,13 +24,6 @@ from parstools.methods.species.supertrees import Best, Supertrees
 from parstools.methods.trees.supports import LeastSupport, collapse_weak
 
 _BRANCH_COLUMNS = ["branch", "genes", "share", "q1", "q2", "q3", "length", "flag", "rival"]
-
-
-class _Support(Amount):
-    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
-        return LeastSupport(
-            super().convert(value.removesuffix("%"), param, ctx), value.endswith("%")
-        )
 
 
 def _branch_row(branch: Branch) -> list[tsv.Value]:
@@ -72,7 +66,7 @@ def _warn(run: Run, branches: list[Branch], tree: str) -> None:
 @click.option("--rooted", is_flag=True, help="Use the trees' roots, by an all-zero outgroup.")
 @click.option(
     "--min-support",
-    type=_Support(100),
+    type=Support(100),
     metavar="S",
     help="First collapse branches with less support, such as 0.7 or 70.",
 )

@@ -1,10 +1,16 @@
 """Quotes, as Newick, NEXUS and tables all write them: a quote within quotes is doubled."""
 
+import re
 from collections.abc import Iterable
 
 
 def quote(text: str, mark: str) -> str:
     return mark + text.replace(mark, 2 * mark) + mark
+
+
+def quote_names(names: Iterable[str], unsafe: re.Pattern[str]) -> list[str]:
+    """For Newick and NEXUS, where an underscore outside quotes may be read as a blank."""
+    return [quote(name, "'") if "_" in name or unsafe.search(name) else name for name in names]
 
 
 def unquote(word: str, marks: str = "'\"") -> str:

@@ -31,6 +31,10 @@ class AbsentBranchLength(DataError):
     """A tree has lengths on only some of its branches."""
 
 
+class InfiniteBranch(DataError):
+    """A tree has groups with no distance between them, where all distances are needed."""
+
+
 class BeyondLimit(DataError):
     """A threshold lies above the distances that a tree knows."""
 
@@ -78,3 +82,10 @@ class TooManyTaxa(DataError):
 
 class NamedLength(DataError):
     """A branch length is a name, where a number is needed."""
+
+
+class EqualNames(DataError):
+    """Renaming gives two samples one name."""
+
+    def __init__(self, first: str, second: str, name: str, place: str | None) -> None:
+        super().__init__(f"'{first}' and '{second}' would both be called '{name}'", place)

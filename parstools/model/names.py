@@ -1,6 +1,7 @@
 """Sample names: what makes a list of them valid, and how two lists are matched."""
 
 from collections.abc import Callable, Sequence
+from itertools import islice
 
 import numpy as np
 
@@ -47,6 +48,12 @@ class NameList:
         if name_id == len(self.names):
             self.names.append(name)
         return name_id
+
+    def ids_of(self, names: Sequence[str]) -> np.ndarray:
+        ids = self._ids
+        found = np.array([ids.setdefault(name, len(ids)) for name in names], np.int32)
+        self.names += reversed(list(islice(reversed(ids), len(ids) - len(self.names))))
+        return found
 
 
 class NameIndex:

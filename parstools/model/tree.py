@@ -41,6 +41,7 @@ class Tree:
     supports: np.ndarray | None = None  # float64, nodes by measures, of the branch above; or NaN
     weight: float | None = None  # [&W 0.25]
     limit: float | None = None  # [&max=5]: distances above this are unknown
+    is_rooted: bool | None = None  # [&R] or [&U]; None if the tree has neither mark
     length_names: dict[int, str] | None = None  # by node: lengths written as words, such as T1
     place: str | None = None  # where it was read, for messages
 

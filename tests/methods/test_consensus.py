@@ -16,14 +16,14 @@ from split_oracles import (
 
 from parstools.kernels.trees.splits import SplitTable
 from parstools.methods.species.matrix import members_of
-from parstools.methods.trees.consensus import SplitCounts
+from parstools.methods.trees.consensus import count_groups
 from parstools.methods.trees.weights import ExactSums
 
 from harness import newick_of, real_data, tree_of, trees_of
 
 
 def consensus(texts, least):
-    counts = SplitCounts(trees_of("".join(texts)))
+    counts = count_groups(trees_of("".join(texts)))
     return newick_of(counts.with_support(counts.consensus(least)))
 
 
@@ -102,7 +102,7 @@ def test_copies_of_a_tree_give_it_back_as_written():
     rng = random.Random(3)
     for size in list(range(1, 12)) * 10:
         text = random_newick(rng, names_for(size), 0.4)
-        assert newick_of(SplitCounts(trees_of(text * 2)).consensus()) == text.strip()
+        assert newick_of(count_groups(trees_of(text * 2)).consensus()) == text.strip()
 
 
 def test_no_root_is_claimed_where_the_trees_disagree():
@@ -111,7 +111,7 @@ def test_no_root_is_claimed_where_the_trees_disagree():
 
 
 def test_support_stays_on_its_split_under_any_rooting():
-    counts = SplitCounts(trees_of("((a,b),c,(d,e));" * 3 + "((a,c),b,(d,e));"))
+    counts = count_groups(trees_of("((a,b),c,(d,e));" * 3 + "((a,c),b,(d,e));"))
     for text, expected in {
         "(a,(b,(c,(d,e)x)y)z)r;": "(a,(b,(c,(d,e)100)75));",
         "(((a,b):1,c):2,(d,e):3);": "(((a,b)75:1,c)100:2,(d,e)100:3);",
@@ -122,7 +122,7 @@ def test_support_stays_on_its_split_under_any_rooting():
 
 def test_a_ladder_is_no_limit():
     text = "(" * 99_999 + "t0" + "".join(f",t{index})" for index in range(1, 100_000)) + ";"
-    assert newick_of(SplitCounts(trees_of(text * 2)).consensus()) == text
+    assert newick_of(count_groups(trees_of(text * 2)).consensus()) == text
 
 
 @pytest.mark.parametrize("least", [0.5, 0.8, 1])

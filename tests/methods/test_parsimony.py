@@ -146,7 +146,8 @@ def test_rooting_keeps_paths_and_supports():
         supports = np.array([[support_of.get(side, np.nan)] for side in [*sides, None]])
         tree = replace(tree, supports=supports)
         outgroup = sorted(rng.choice(sides))
-        middle, outside = rooting.at_midpoint(tree), rooting.on_outgroup(tree, outgroup)
+        middle = rooting.at_midpoint(tree)
+        outside, is_separated = rooting.on_outgroup(tree, rooting.outgroup_nodes(tree, outgroup))
         paths = oracles.path_lengths(tree)
         for rooted in (middle, outside):
             assert oracles.path_lengths(rooted) == pytest.approx(paths)
@@ -159,7 +160,7 @@ def test_rooting_keeps_paths_and_supports():
         )
         top = np.flatnonzero(outside.parent == outside.root)[0]
         assert oracles.split_of_each_node(outside)[top] == set(outgroup)
-        assert rooting.separates(tree, outgroup)
+        assert is_separated
 
 
 def test_midpoint_of_a_long_branch():

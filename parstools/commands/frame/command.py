@@ -42,7 +42,7 @@ class _Failure(click.ClickException):
 
 
 @contextmanager
-def _error_boundary(name: str) -> Iterator[None]:
+def error_boundary(name: str) -> Iterator[None]:
     try:
         yield
     except DataError as error:
@@ -60,10 +60,10 @@ def _usable_cores() -> int:
 
 
 def _common_options(
-    reads: Collection[str], writes: Sequence[str], threads: bool
+    reads: Collection[str], writes: Sequence[str], default_format: str | None, threads: bool
 ) -> Iterator[click.Option]:
     if writes:
-        text = f"What to write (default: {writes[0]})."
+        text = f"What to write (default: {default_format or writes[0]})."
         yield click.Option(["--to"], type=click.Choice(writes), default=writes[0], help=text)
     if reads:
         text = f"The input's format, if its content misleads: {', '.join(reads)}."
@@ -84,13 +84,15 @@ def command(
     example: str,
     reads: Collection[str] = (),
     writes: Sequence[str] = (),
+    default_format: str | None = None,
     threads: bool = True,
     advice: Advice | None = None,
 ) -> Callable[[Callable[..., None]], click.Command]:
     """Make a command of a function that takes a Run, then its own options.
 
     `reads` are the choices of --from. `writes` are those of --to, which the function receives
-    as `to`, the first being the default. `advice` ends the messages of the methods' errors.
+    as `to`, the first being the default, unless `default_format` tells in words how the command
+    chooses. `advice` ends the messages of the methods' errors.
     """
 
     def decorate(function: Callable[..., None]) -> click.Command:
@@ -102,7 +104,7 @@ def command(
             on_interrupt = click.get_current_context().obj or nullcontext
             jobs = jobs or (_usable_cores() if threads else 1)
             run = Run(name, out, quiet, jobs, source, on_interrupt)
-            with _error_boundary(name), advising(advice or {}), closing(run):
+            with error_boundary(name), advising(advice or {}), closing(run):
                 output.check_writable(out)
                 function(run, **own)
 
@@ -111,7 +113,7 @@ def command(
             epilog="\b\nExample:\n" + "\n".join(f"  {line}" for line in example.splitlines()),
             context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
         )(with_run)
-        made.params.extend(_common_options(reads, writes, threads))
+        made.params.extend(_common_options(reads, writes, default_format, threads))
         return click.version_option(__version__, message="%(prog)s %(version)s")(made)
 
     return decorate

@@ -1,15 +1,19 @@
 """Options that several commands take."""
 
 import math
+import os
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import wraps
 from typing import Any, get_args
 
 import click
 
+from parstools.commands.frame.command import error_boundary
 from parstools.formats.alignments.symbols import SymbolPolicy
+from parstools.formats.source import Source
 from parstools.model.alphabet import Kind
+from parstools.workers import Workers
 
 Function = Callable[..., None]
 Decorator = Callable[[Function], Function]
@@ -110,6 +114,41 @@ class CommaList(click.ParamType):
         if not isinstance(value, str):
             return value
         return [self.item.convert(part.strip(), param, ctx) for part in value.split(",")]
+
+
+class _Names(click.ParamType):
+    """Names between commas, or @FILE with one name a line."""
+
+    name = "names"
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
+        if not isinstance(value, str):
+            return value
+        if value in ("@", "@-"):
+            self.fail("'@' needs a file after it, such as @names.txt", param, ctx)
+        if value.startswith("@"):
+            with error_boundary(str(ctx and ctx.command.name)):
+                listed = Source(value[1:], Workers()).text().split("\n")
+        else:
+            listed = value.split(",")
+        names = list(dict.fromkeys(filter(None, map(str.strip, listed))))
+        return names or self.fail("the list has no name", param, ctx)
+
+
+NAMES = _Names()
+
+
+def format_by_ending(path: str, formats: Mapping[str, str | None]) -> str | None:
+    """The format that the ending of -o asks for, or None if it says nothing, as .txt does.
+
+    `formats` has the endings that the command knows. An ending for compression is passed over.
+    """
+    name = re.sub(r"\.(gz|bz2|xz|zst)$", "", path.lower())
+    ending = os.path.splitext(name)[1][1:]
+    if ending not in ("", "txt", *formats):
+        known = ", ".join(f".{each}" for each in formats)
+        raise click.UsageError(f"cannot write .{ending}: use {known} or .txt, or give --to")
+    return formats.get(ending)
 
 
 def _part(text: str) -> tuple[int, int]:

@@ -3,7 +3,7 @@
 import click
 
 from parstools.commands.frame.advice import advising
-from parstools.commands.frame.options import CommaList
+from parstools.commands.frame.options import NAMES
 from parstools.commands.frame.run import Run
 from parstools.errors import UnknownName
 from parstools.methods.trees import rooting
@@ -11,7 +11,7 @@ from parstools.model.tree import Tree
 
 outgroup_option = click.option(
     "--outgroup",
-    type=CommaList(),
+    type=NAMES,
     metavar="NAMES",
     help="Root between these samples and the rest (default: at the midpoint).",
 )
@@ -30,7 +30,8 @@ class Rooter:
     def __call__(self, tree: Tree) -> Tree:
         if not self.outgroup:
             return rooting.at_midpoint(tree)
-        if not self.has_warned and not rooting.separates(tree, self.outgroup):
+        rooted = rooting.on_outgroup(tree, rooting.outgroup_nodes(tree, self.outgroup))
+        if not self.has_warned and not rooted.is_separated:
             self.has_warned = True
             self.run.note("no branch parts the outgroup from the rest; rooted on the nearest one")
-        return rooting.on_outgroup(tree, self.outgroup)
+        return rooted.tree

@@ -1,14 +1,15 @@
 """Newick: streams of trees, as programs write them and as people type them."""
 
 import re
+from array import array
 from collections.abc import Callable, Iterable, Iterator
 from itertools import chain
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from parstools.errors import DataError, RepeatedLeaf, counted
-from parstools.formats.quoting import quote, unquote
+from parstools.formats.quoting import quote_names, unquote
 from parstools.formats.source import Source, decode
 from parstools.kernels.text import newick as kernel
 from parstools.kernels.text import newick_writer
@@ -20,7 +21,9 @@ from parstools.model.tree import NONE, Tree
 _WEIGHT = re.compile(rb"\[\s*&W[\s=]+([^\]/]*)(?:/([^\]]*))?\]", re.IGNORECASE)
 _PHYLIP_WEIGHT = re.compile(rb"\)\s*\[(\d\.\d+)\]\s*$")
 _LIMIT = re.compile(rb"\[&max=([^\]]*)\]")
-_NEEDS_QUOTES = re.compile(r"""[\s()\[\]{}':;,="\\\x00-\x1f]|^[#>\ufeff]""")
+_ROOTING = re.compile(rb"\[\s*&([RU])\s*\]", re.IGNORECASE)
+_ROOT_MARKS = {True: "[&R] ", False: "[&U] ", None: ""}
+NEEDS_QUOTES = re.compile(r"""[\s()\[\]{}':;,="\\\x00-\x1f]|^[#>\ufeff]""")
 _MOST_REPARSED_BYTES = 1 << 22
 _SAMPLED_BYTES = 2000  # of the first tree, for decimal commas
 _LONGEST_ENDING = 32  # where PHYLIP writes a weight
@@ -174,33 +177,51 @@ def _read_comments(tree: Tree, before: bytes, ending: bytes) -> None:
         tree.weight = number(found[1], "weight")
     if found := _LIMIT.search(before):
         tree.limit = number(found[1], "limit")
+    if found := _ROOTING.search(before):
+        tree.is_rooted = found[1].upper() == b"R"
 
 
-def _spell(names: list[str]) -> tuple[bytes, np.ndarray]:
-    # Strict readers take a bare underscore for a space, while R keeps quotes as part of a name.
-    # So underscores are quoted only if some name in the list needs quotes anyway.
-    if any(map(_NEEDS_QUOTES.search, names)):
-        names = [
-            quote(name, "'") if "_" in name or _NEEDS_QUOTES.search(name) else name
-            for name in names
-        ]
-    return packed(names)
+class _Spellings:
+    """A stream's growing list of names, packed for the kernel. Each is spelled only once.
+
+    Strict readers take a bare underscore for a space, while R keeps quotes as part of a name. So
+    underscores are quoted only if some name in the list needs quotes anyway.
+    """
+
+    def __init__(self, names: list[str]) -> None:
+        self.names = names
+        self.text, self.offsets = bytearray(), array("q", [0])
+        self._has_quotes = False
+
+    def update(self) -> None:
+        new = self.names[len(self.offsets) - 1 :]
+        if not self._has_quotes and any(map(NEEDS_QUOTES.search, new)):
+            self._has_quotes, new = True, self.names
+            self.text, self.offsets = bytearray(), array("q", [0])
+        if new:
+            text, offsets = packed(quote_names(new, NEEDS_QUOTES) if self._has_quotes else new)
+            self.offsets.frombytes((offsets[1:] + len(self.text)).tobytes())
+            self.text += text
 
 
-def write(trees: Iterable[Tree]) -> Iterator[bytes]:
-    """One line per tree. Trees that share their list of names have it quoted only once."""
-    names: list[str] | None = None
-    spelled = 0
+def line(tree: Tree, spellings: bytes | bytearray, offsets: Any, marks_root: bool) -> bytes:
+    """The tree and its comments. Name i is written as spellings[offsets[i]:offsets[i + 1]]."""
+    comments = _ROOT_MARKS[tree.is_rooted] if marks_root else ""
+    comments += "" if tree.weight is None else f"[&W {to_text(tree.weight)}] "
+    comments += "" if tree.limit is None else f"[&max={to_text(tree.limit)}] "
+    return comments.encode() + newick_writer.write(
+        tree.parent, tree.lengths, tree.name_ids, tree.supports, spellings, offsets
+    )
+
+
+def write(trees: Iterable[Tree], marks_root: bool = False) -> Iterator[bytes]:
+    """One line per tree. With `marks_root`, a tree keeps its [&R] or [&U]."""
+    spellings = _Spellings([])
     for tree in trees:
-        if tree.names is not names or len(tree.names) > spelled:  # a stream's list grows
-            names, spelled = tree.names, len(tree.names)
-            spellings, offsets = _spell(names)
-        comments = "" if tree.weight is None else f"[&W {to_text(tree.weight)}] "
-        comments += "" if tree.limit is None else f"[&max={to_text(tree.limit)}] "
-        body = newick_writer.write(
-            tree.parent, tree.lengths, tree.name_ids, tree.supports, spellings, offsets
-        )
-        yield comments.encode() + body
+        if tree.names is not spellings.names:
+            spellings = _Spellings(tree.names)
+        spellings.update()
+        yield line(tree, spellings.text, spellings.offsets, marks_root)
 
 
 def texts(trees: Iterable[Tree]) -> Iterator[str]:

@@ -40,12 +40,15 @@ def write(
     spellings: Text,
     offsets: Longs,
 ) -> bytes:
-    """Name i is spellings[offsets[i]:offsets[i + 1]]. A node without one gets its supports."""
+    """Name i is spellings[offsets[i]:offsets[i + 1]]. A node without one gets its supports there,
+    and a node with both has them in a comment."""
     count: Index = parent.shape[0]
     children: Children = Children(count)
     children.find(cython.address(parent[0]), count)
+    comment: cython.p_char = b"[&support="
+    comment_size: Index = len(comment)
     measures: Index = 0 if supports is None else supports.shape[1]
-    room: Index = count * (len("(:,)") + (1 + measures) * NUMBER_WIDTH)
+    room: Index = count * (len("(:,)]") + comment_size + (1 + measures) * NUMBER_WIDTH)
     node: Index
     for node in range(count):
         if name_ids[node] >= 0:
@@ -65,6 +68,11 @@ def write(
                 size: Index = offsets[name_ids[node] + 1] - offsets[name_ids[node]]
                 memcpy(out, cython.address(spellings[offsets[name_ids[node]]]), size)
                 out += size
+                if measures and not isnan(supports[node, 0]):  # type: ignore[index]
+                    memcpy(out, comment, comment_size)
+                    out = put_supports(out + comment_size, supports, node)
+                    out[0] = ord("]")
+                    out += 1
             elif measures:
                 out = put_supports(out, supports, node)
             if not isnan(lengths[node]):

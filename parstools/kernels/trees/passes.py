@@ -2,7 +2,8 @@
 
 import cython
 import numpy as np
-from cython.cimports.parstools.kernels.types import Index, Ints, Reals
+from cython.cimports.libc.math import isnan
+from cython.cimports.parstools.kernels.types import Index, Ints, RealRows, Reals
 
 from parstools.errors import InvalidModel
 
@@ -100,3 +101,18 @@ def nearest_kept(parent: Ints, kept: Ints, lengths: Reals) -> tuple:
             ancestor[node] = ancestor[above]
             path[node] += path[above]
     return ancestor_array, path_array
+
+
+def best_of_merged(parent: Ints, kept: Ints, supports: RealRows) -> np.ndarray:
+    """For each node, the node with the highest first support on the path up to a kept one.
+
+    That kept one is left out. Any support beats none, and of equals the lowest node wins.
+    """
+    result = np.arange(parent.shape[0], dtype=np.int32)
+    best: Ints = result
+    for node in range(parent.shape[0] - 2, -1, -1):
+        if not kept[parent[node]]:
+            rival: Index = best[parent[node]]
+            if isnan(supports[node, 0]) or supports[rival, 0] > supports[node, 0]:
+                best[node] = rival
+    return result

@@ -1,5 +1,6 @@
-"""Strict and majority-rule consensus trees, and the support for the splits of a given tree."""
+"""Strict and majority-rule consensus trees, and the support for the groups of a given tree."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Iterable
 from dataclasses import replace
 from itertools import chain
@@ -14,30 +15,86 @@ from parstools.methods.trees.weights import ExactSums, as_ratio
 from parstools.model.tree import Tree
 
 
-class SplitCounts:
-    """The weight of the trees that have each split, in one pass over trees with the same leaves.
+class Counts(ABC):
+    """The weight of the trees that have each group, among trees with the same leaves."""
 
-    Time and memory are linear in the input.
-    """
-
-    def __init__(self, trees: Iterable[Tree]) -> None:
-        trees = iter(trees)
-        first = next(trees)
-        self.taxa = Taxa.of_first(first)
+    def __init__(self, taxa: Taxa) -> None:
+        self.taxa = taxa
         self._table = SplitTable()
         self._having = ExactSums()
+
+    @abstractmethod
+    def add(self, tree: Tree) -> None: ...
+
+    @abstractmethod
+    def _groups(self, tree: Tree) -> np.ndarray:
+        """Each node's group, by its number in the table; -1 for one that every tree has."""
+
+    @abstractmethod
+    def _tree_of(self, groups: np.ndarray, needed: int) -> Tree:
+        """The tree of these groups, each of which has the weight `needed` or more."""
+
+    @property
+    def has_weight(self) -> bool:
+        return self._having.total > 0
+
+    def consensus(self, least: float = 1.0) -> Tree:
+        """The tree of the groups that have over half of the weight, and a share of `least` or more.
+
+        Margush and McMorris's majority rule; with `least` 1, the strict consensus.
+        """
+        if len(self.taxa) == 1:
+            return Tree.from_labels([-1], self.taxa.names)
+        numerator, denominator = as_ratio(least)
+        total = self._having.total
+        needed = max(total // 2 + 1, -(-total * numerator // denominator))
+        kept = np.flatnonzero(self._having.units(self._table.count) >= needed)
+        return self._tree_of(kept, needed)
+
+    def with_support(self, tree: Tree) -> Tree:
+        """The tree with the percentage of each inner branch's group, and no labels."""
+        groups = self._groups(tree)
+        units = self._having.units(self._table.count)[groups[groups >= 0]].tolist()
+        supports = np.full((len(tree), 1), np.nan)
+        supports[groups >= 0, 0] = [100 * count / self._having.total for count in units]
+        return replace(tree, labels=None, supports=supports)
+
+
+class CladeCounts(Counts):
+    """For rooted trees. With one more leaf at the root, their clades are splits."""
+
+    def add(self, tree: Tree) -> None:
+        groups = self._groups(tree)
+        self._having.add(groups[groups >= 0], tree.weight)
+
+    def _groups(self, tree: Tree) -> np.ndarray:
+        parent, taxa = rooting.with_outgroup(tree.parent, self.taxa.by_node(tree))
+        return Splits.of(parent, taxa, self._table).numbers[: len(tree)]
+
+    def _tree_of(self, groups: np.ndarray, needed: int) -> Tree:
+        tree = tree_of_splits(["outgroup", *self.taxa.names], self._table, groups)
+        # In standard order, the added leaf is node 0.
+        parent, taxa = np.maximum(tree.parent[1:] - 1, -1), np.maximum(tree.samples[1:] - 1, -1)
+        return Tree.without_lengths(parent, taxa, self.taxa.names)
+
+
+class SplitCounts(Counts):
+    """For unrooted trees. Their roots only decide where the consensus is written from."""
+
+    def __init__(self, taxa: Taxa) -> None:
+        super().__init__(taxa)
         self._rooted_on = ExactSums()  # by branch: the trees whose root lies on it
         self._rooted_in = ExactSums()  # by split: those whose root lies within its stored side
-        for tree in chain([first], trees):
-            self._add(tree.without_unary_nodes())
-        if not self._having.total:
-            raise DataError("every tree has weight 0; give some a weight above 0", first.place)
 
     def _branches(self, taxa: np.ndarray, numbers: np.ndarray) -> np.ndarray:
         """A leaf's branch goes by its taxon, and an inner one by its split, after all taxa."""
         return np.where(numbers >= 0, len(self.taxa) + numbers, taxa)
 
-    def _add(self, tree: Tree) -> None:
+    def _groups(self, tree: Tree) -> np.ndarray:
+        return self.taxa.splits(tree, self._table).numbers
+
+    def add(self, tree: Tree) -> None:
+        tree = tree.without_unary_nodes()
         taxa = self.taxa.by_node(tree)
         numbers, is_above = splits = Splits.of(tree.parent, taxa, self._table)
         root_branch = numbers[:0]
@@ -50,21 +107,11 @@ class SplitCounts:
         self._rooted_on.add(root_branch, tree.weight)
         self._rooted_in.add(numbers[is_above & (numbers >= 0)], tree.weight)
 
-    def consensus(self, least: float = 1.0) -> Tree:
-        """The tree of the splits that have over half of the weight, and a share of `least` or more.
-
-        Margush and McMorris's majority rule; with `least` 1, the strict consensus. The root lies
-        on a branch if enough trees, by the same rule, have it there. Otherwise it is the node
-        that gives most splits their direction in the trees; of ties, the first met from leaf 1.
-        """
+    def _tree_of(self, groups: np.ndarray, needed: int) -> Tree:
+        """The root lies on a branch if enough trees have it there. Otherwise it is the node that
+        gives most splits their direction in the trees; of ties, the first met from leaf 1."""
         names = self.taxa.names
-        if len(names) == 1:
-            return Tree.from_labels([-1], names)
-        numerator, denominator = as_ratio(least)
-        total = self._having.total
-        needed = max(total // 2 + 1, -(-total * numerator // denominator))
-        kept = np.flatnonzero(self._having.units(self._table.count) >= needed)
-        tree = tree_of_splits(names, self._table, kept)
+        tree = tree_of_splits(names, self._table, groups)
         numbers = Splits.of(tree.parent, tree.samples, self._table).numbers
         branches = self._branches(tree.samples, numbers)[:-1]
         rooted_on = self._rooted_on.units(len(names) + self._table.count)[branches]
@@ -84,10 +131,25 @@ class SplitCounts:
             gains[node] = gains[tree.parent[node]] + gain
         return max(gains, key=gains.__getitem__)
 
-    def with_support(self, tree: Tree) -> Tree:
-        """The tree with the percentage of each inner branch's split, and no labels."""
-        splits = self.taxa.splits(tree, self._table)
-        units = self._having.units(self._table.count)[splits.inner].tolist()
-        supports = np.full((len(tree), 1), np.nan)
-        supports[splits.numbers >= 0, 0] = [100 * count / self._having.total for count in units]
-        return replace(tree, labels=None, supports=supports)
+
+def count_groups(trees: Iterable[Tree], rooted: bool | None = False) -> Counts:
+    """The trees' clades if `rooted`, and otherwise their splits. One pass, in linear memory.
+
+    With `rooted` None, clades if every tree is marked as rooted. Both are then counted, until a
+    tree without the mark settles it.
+    """
+    trees = iter(trees)
+    first = next(trees)
+    taxa = Taxa.of_first(first)
+    clades, splits = CladeCounts(taxa), SplitCounts(taxa)
+    for tree in chain([first], trees):
+        if rooted is None and not tree.is_rooted:
+            rooted = False
+        if rooted is not False:
+            clades.add(tree)
+        if rooted is not True:
+            splits.add(tree)
+    counts = splits if rooted is False else clades
+    if not counts.has_weight:
+        raise DataError("every tree has weight 0; give some a weight above 0", first.place)
+    return counts

@@ -2,29 +2,39 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
 from parstools.errors import DataError
 from parstools.kernels.trees import passes
+from parstools.methods.errors import AbsentBranchLength, InfiniteBranch, NoBranchLengths
+from parstools.methods.trees import shape
 from parstools.model.names import NameIndex
 from parstools.model.tree import NONE, Tree
 
 
 def unrooted(tree: Tree) -> Tree:
-    """The tree without nodes that have just two branches, unless it has only two leaves."""
-    tree = tree.without_unary_nodes()
+    """The tree without nodes that have just two branches, unless it has only two leaves.
+
+    Of the supports on the parts of a branch, the highest stays.
+    """
+    tree = shape.without_unary_nodes(tree)
     sides = np.flatnonzero(tree.parent == tree.root)
     if len(sides) != 2 or len(tree) == 3:
         return tree
     staying, going = sides[::-1] if tree.is_leaf[sides[1]] else sides
-    lengths, supports = tree.lengths.copy(), tree.supports
+    lengths, labels, supports = tree.lengths.copy(), tree.labels, tree.supports
     lengths[staying] += lengths[going]
-    lengths[going] = lengths[going] * 0
-    if supports is not None and not tree.is_leaf[staying] and np.isnan(supports[staying, 0]):
+    lengths[going] = 0
+    if labels is not None:  # the root takes the place of the node that goes
+        labels = np.append(labels[:-1], labels[going])
+    if supports is not None and not tree.is_leaf[staying]:
         supports = supports.copy()
-        supports[staying] = supports[going]
-    return replace(tree, lengths=lengths, supports=supports).keeping(np.arange(len(tree)) != going)
+        if np.isnan(supports[staying, 0]) or supports[going, 0] > supports[staying, 0]:
+            supports[staying] = supports[going]
+    tree = replace(tree, lengths=lengths, labels=labels, supports=supports)
+    return tree.keeping(np.arange(len(tree)) != going)
 
 
 def at_node(tree: Tree, root: int) -> Tree:
@@ -40,7 +50,8 @@ def above(tree: Tree, node: int, length_below: float = np.nan) -> Tree:
     lower_ends, upper_ends = branches.copy(), np.append(tree.parent[:-1], np.int32(root))
     lower_ends[-1], upper_ends[node] = tree.parent[node], root
     lengths = tree.lengths[branches]
-    lengths[node], lengths[-1] = length_below, lengths[node] - length_below
+    if np.isfinite(lengths[node]):  # both halves of an infinite branch are infinite
+        lengths[node], lengths[-1] = length_below, lengths[node] - length_below
     return _hung(tree, root, lower_ends, upper_ends, lengths, branches).without_unary_nodes()
 
 
@@ -81,14 +92,25 @@ def with_outgroup(parent: np.ndarray, taxa: np.ndarray) -> tuple[np.ndarray, np.
     )
 
 
-def _share(tree: Tree, node: int, wanted: float) -> float:
-    """The part of a branch nearest to `wanted`; whole, if all the tree's lengths are."""
-    if (tree.lengths[:-1] % 1 == 0).all():
+def _share(tree: Tree, node: int, wanted: float, keeps_whole: bool) -> float:
+    """The part of a branch nearest to `wanted`. With `keeps_whole`, whole lengths stay whole."""
+    if keeps_whole and (np.floor(tree.lengths[:-1]) == tree.lengths[:-1]).all():
         wanted = np.floor(wanted)
     return min(max(wanted, 0), tree.lengths[node])
 
 
-def at_midpoint(tree: Tree) -> Tree:
+def check_has_midpoint(tree: Tree) -> None:
+    lengths = tree.lengths[:-1]
+    if np.isfinite(lengths).all():
+        return
+    if np.isnan(lengths).all():
+        raise NoBranchLengths("the tree has no branch lengths, and so no midpoint", tree.place)
+    if np.isnan(lengths).any():
+        raise AbsentBranchLength("a branch has no length, so the midpoint is unknown", tree.place)
+    raise InfiniteBranch("the tree has an infinite branch, and so no midpoint", tree.place)
+
+
+def at_midpoint(tree: Tree, keeps_whole: bool = True) -> Tree:
     """Root halfway along the longest path between leaves; ties go to the first leaves."""
     tree = unrooted(tree)
     if len(tree) < 3:
@@ -101,7 +123,7 @@ def at_midpoint(tree: Tree) -> Tree:
     half = from_deepest[tree.leaves].max() / 2
     path = np.flatnonzero(on_path)[:-1]
     node = int(path[max(np.searchsorted(from_deepest[path], half) - 1, 0)])
-    return above(tree, node, _share(tree, node, half - from_deepest[node]))
+    return above(tree, node, _share(tree, node, half - from_deepest[node], keeps_whole))
 
 
 def find_outgroup(names: Sequence[str], outgroup: Sequence[str]) -> list[int]:
@@ -112,22 +134,27 @@ def find_outgroup(names: Sequence[str], outgroup: Sequence[str]) -> list[int]:
     return found
 
 
-def _misplaced(tree: Tree, outgroup: Sequence[str]) -> np.ndarray:
-    """For each branch, how many leaves a root there would put on the wrong side."""
+def outgroup_nodes(tree: Tree, outgroup: Sequence[str]) -> np.ndarray:
+    """Marks the leaves that have these names."""
+    is_outgroup = np.zeros(len(tree), bool)
+    is_outgroup[tree.leaves[find_outgroup(tree.leaf_names, outgroup)]] = True
+    return is_outgroup
+
+
+class Rooted(NamedTuple):
+    tree: Tree
+    is_separated: bool  # whether the root parts the outgroup from the rest
+
+
+def on_outgroup(tree: Tree, is_outgroup: np.ndarray, keeps_whole: bool = True) -> Rooted:
+    """Root in the middle of the branch that parts the marked leaves from the rest, or else on the
+    first that puts fewest leaves on the wrong side."""
+    leaf_sides = np.where(is_outgroup[tree.leaves], -1, 1)
+    tree = unrooted(tree)  # which keeps the leaves in their order
     sides = np.zeros(len(tree))
-    sides[tree.leaves] = 1
-    sides[tree.leaves[find_outgroup(tree.leaf_names, outgroup)]] = -1
-    wrong = tree.sum_below(sides)[:-1] + (sides < 0).sum()
-    return np.minimum(wrong, len(tree.leaves) - wrong)
-
-
-def separates(tree: Tree, outgroup: Sequence[str]) -> bool:
-    """Whether one branch parts the outgroup from the rest."""
-    return not _misplaced(tree, outgroup).min()
-
-
-def on_outgroup(tree: Tree, outgroup: Sequence[str]) -> Tree:
-    """Root in the middle of the branch that parts the outgroup from the rest, or comes nearest."""
-    tree = unrooted(tree)
-    node = int(np.argmin(_misplaced(tree, outgroup)))
-    return above(tree, node, _share(tree, node, tree.lengths[node] / 2))
+    sides[tree.leaves] = leaf_sides
+    wrong = tree.sum_below(sides)[:-1] + np.count_nonzero(is_outgroup)
+    misplaced = np.minimum(wrong, len(leaf_sides) - wrong)
+    node = int(misplaced.argmin())
+    rooted = above(tree, node, _share(tree, node, tree.lengths[node] / 2, keeps_whole))
+    return Rooted(rooted, not misplaced[node])

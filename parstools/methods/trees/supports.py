@@ -1,13 +1,13 @@
 """Support values: reading them from labels, their scale, and collapsing the weak branches."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
 from parstools.errors import DataError
-from parstools.kernels.text.numbers import from_text
+from parstools.kernels.text.supports import read_measures
 from parstools.kernels.trees.splits import SplitTable
 from parstools.methods.errors import AmbiguousSupport, UnreadableSupports
 from parstools.methods.trees.rooting import with_outgroup
@@ -28,37 +28,38 @@ class LeastSupport(NamedTuple):
         return numerator * full / (denominator * own)
 
 
-def measures_in(label: str) -> list[float] | None:
-    """The values in a label such as 0.9, 95% or 80.5/95; None if it is of any other form."""
-    values = [from_text(part.strip(" %").encode()) for part in label.split("/")]
-    measures = [value for value in values if value is not None and 0 <= value <= 100]
-    return measures if len(measures) == len(values) else None
+class Measures:
+    """The numbers in the labels of a stream's growing list of names, each read only once."""
+
+    def __init__(self) -> None:
+        self._table = np.full((1, 1), np.nan)  # the last row serves nodes with no label
+
+    def of(self, labels: np.ndarray, names: list[str]) -> np.ndarray:
+        """A row for each label: the values in 0.9, 95% or 80.5/95, and then NaN."""
+        if (known := len(self._table) - 1) < len(names):
+            new = read_measures(names[known:])
+            table = np.full((len(names) + 1, max(self._table.shape[1], new.shape[1])), np.nan)
+            table[:known, : self._table.shape[1]] = self._table[:known]
+            table[known:-1, : new.shape[1]] = new
+            self._table = table
+        return self._table.take(labels, axis=0)
 
 
 def with_supports(trees: Sequence[Tree]) -> list[Tree]:
-    """The trees, which share one list of names, with their labels read as supports.
+    """The trees, which share one list of names, with their labels read as supports up to 100.
 
     A root's label describes no branch, and is dropped.
     """
-    names = trees[0].names
-    labels = [_branch_labels(tree) for tree in trees]
-    is_used = np.zeros(len(names) + 1, bool)  # the last entry serves nodes with no label
-    for own in labels:
-        is_used[own] = True
-    by_label: dict[int, list[float]] = {}
-    for label in np.flatnonzero(is_used[:-1]).tolist():
-        if (measures := measures_in(names[label])) is None:
-            raise UnreadableSupports(
-                f"the inner label '{names[label]}' is no fraction or percentage",
-                next(tree.place for tree, own in zip(trees, labels) if label in own),
-            )
-        by_label[label] = measures
-    if not by_label:
-        raise UnreadableSupports("no inner branch has a label such as )95", trees[0].place)
-    table = np.full((len(names) + 1, max(map(len, by_label.values()))), np.nan)
-    for label, measures in by_label.items():
-        table[label, : len(measures)] = measures
-    return [replace(tree, labels=None, supports=table[own]) for tree, own in zip(trees, labels)]
+    measures, supported = Measures(), []
+    for tree in trees:
+        labels = _branch_labels(tree)
+        supports = measures.of(labels, tree.names)
+        is_readable = np.fmax.reduce(supports, axis=1) <= 100
+        if len(unreadable := labels[(labels >= 0) & ~is_readable]):
+            message = f"the inner label '{tree.names[unreadable[0]]}' is no fraction or percentage"
+            raise UnreadableSupports(message, tree.place)
+        supported.append(replace(tree, labels=None, supports=supports))
+    return supported
 
 
 def _branch_labels(tree: Tree) -> np.ndarray:
@@ -74,22 +75,48 @@ def collapse_weak(trees: Sequence[Tree], least: LeastSupport, rooted: bool) -> l
     percent if it exceeds 1 anywhere among the labels that have as many measures.
     """
     trees = with_supports(trees)
-    supports = np.concatenate([tree.supports for tree in trees])
-    starts = np.cumsum([len(tree) for tree in trees])[:-1]
+
+    def limits_for(highest: np.ndarray) -> np.ndarray:
+        if (highest > 1).any() and least == LeastSupport(1):
+            message = "a least support of 1 is ambiguous, as these labels are percentages"
+            raise AmbiguousSupport(message, trees[0].place)
+        return np.where(highest > 1, least.on_scale(100), least.on_scale(1))
+
+    return [
+        tree.keeping(~whole_branches(tree, is_weak, rooted)) if is_weak.any() else tree
+        for tree, is_weak in zip(trees, find_weak(trees, limits_for))
+    ]
+
+
+def find_weak(
+    trees: Sequence[Tree], limits_for: Callable[[np.ndarray], np.ndarray], are_shares: bool = True
+) -> list[np.ndarray]:
+    """For each tree, the nodes that have a measure below its limit.
+
+    `limits_for` is given the highest value of each measure, among the labels that have equally
+    many. If the supports `are_shares`, all trees must have fractions, or all percentages.
+    """
+    starts = np.cumsum([0, *map(len, trees)])
+    widths = [tree.supports.shape[1] for tree in trees if tree.supports is not None]
+    supports = np.full((starts[-1], max(widths, default=1)), np.nan)
+    for tree, start in zip(trees, starts.tolist()):
+        if tree.supports is not None:
+            supports[start : start + tree.root, : tree.supports.shape[1]] = tree.supports[:-1]
     measure_counts = (~np.isnan(supports)).sum(axis=1)
+    if not measure_counts.any():
+        raise UnreadableSupports("no inner branch has a label such as )95", trees[0].place)
     is_weak = np.zeros(len(supports), bool)
     for count in range(1, supports.shape[1] + 1):
         is_alike = measure_counts == count
+        if not is_alike.any():
+            continue
         values = supports[is_alike, :count]
-        in_percent = values.max(axis=0, initial=0) > 1
-        if in_percent[-1]:
-            _check_one_scale(trees, np.split(np.where(is_alike, supports[:, count - 1], 0), starts))
-        if in_percent.any() and least == LeastSupport(1):
-            message = "a least support of 1 is ambiguous, as these labels are percentages"
-            raise AmbiguousSupport(message, trees[0].place)
-        limits = np.where(in_percent, least.on_scale(100), least.on_scale(1))
-        is_weak[is_alike] = (values < limits).any(axis=1)
-    return [_without(tree, own, rooted) for tree, own in zip(trees, np.split(is_weak, starts))]
+        highest = values.max(axis=0)
+        if are_shares and 1 < highest[-1] <= 100:
+            last_measure = np.where(is_alike, supports[:, count - 1], 0)
+            _check_one_scale(trees, np.split(last_measure, starts[1:-1]))
+        is_weak[is_alike] = (values < limits_for(highest)).any(axis=1)
+    return np.split(is_weak, starts[1:-1])
 
 
 def _check_one_scale(trees: Sequence[Tree], values: list[np.ndarray]) -> None:
@@ -105,13 +132,12 @@ def _check_one_scale(trees: Sequence[Tree], values: list[np.ndarray]) -> None:
             )
 
 
-def _without(tree: Tree, is_weak: np.ndarray, rooted: bool) -> Tree:
+def whole_branches(tree: Tree, is_weak: np.ndarray, rooted: bool) -> np.ndarray:
     """A branch may be several edges, through unary nodes or the root, with a label on only one."""
-    if not is_weak.any():
-        return tree
     parent, samples = tree.parent, tree.samples
     if rooted:
         parent, samples = with_outgroup(parent, samples)
     numbers = Splits.of(parent, samples, SplitTable(keeps_sides=False)).numbers[: len(tree)]
-    weak_splits = numbers[is_weak & (numbers >= 0)]
-    return tree.keeping(~(is_weak | np.isin(numbers, weak_splits)))
+    is_weak_split = np.zeros(len(parent) + 1, bool)  # the last entry serves nodes with no split
+    is_weak_split[numbers[is_weak & (numbers >= 0)]] = True
+    return is_weak | is_weak_split[numbers]

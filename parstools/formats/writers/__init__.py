@@ -1,0 +1,1 @@
+"""The formats that pars-seq writes, and NEXUS trees."""

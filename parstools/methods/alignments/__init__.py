@@ -1,0 +1,1 @@
+"""Chores on alignments: joining them, and choosing their samples and sites."""

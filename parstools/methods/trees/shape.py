@@ -1,0 +1,56 @@
+"""Pruning and ladderizing, in linear time or one sort. Neither changes a path between leaves."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from parstools.kernels.trees import passes
+from parstools.model.tree import NONE, Tree
+
+
+def pruned(tree: Tree, is_kept: np.ndarray) -> Tree:
+    """The tree on the marked leaves, of which there must be one. Nodes left with one child go."""
+    leads_to_kept = tree.sum_below(is_kept)[:-1] > 0
+    child_counts = np.bincount(tree.parent[:-1][leads_to_kept], minlength=len(tree))
+    return _merged(tree, is_kept | (child_counts > 1))
+
+
+def without_unary_nodes(tree: Tree) -> Tree:
+    kept = tree.child_counts != 1
+    return tree if kept.all() else _merged(tree, kept)
+
+
+def _merged(tree: Tree, kept: np.ndarray) -> Tree:
+    """The tree on the marked nodes, where no fork lies between one and the next.
+
+    Branches that merge make one split. Whatever supported either supports that, so it takes the
+    highest of their supports. A leaf's branch has none, and a new root has no branch.
+    """
+    merged = tree.keeping(kept)
+    has_new_root = not kept[tree.root]
+    if has_new_root:
+        merged.lengths[-1] = np.nan
+    if tree.supports is not None:
+        best = passes.best_of_merged(tree.parent, kept.astype(np.int32), tree.supports)
+        merged.supports = tree.supports[best[kept]]
+        merged.supports[merged.is_leaf] = np.nan
+        if has_new_root:
+            merged.supports[-1] = np.nan
+    return merged
+
+
+def ladderized(tree: Tree) -> Tree:
+    """Each node's children in rising order of their numbers of leaves. Ties keep their order."""
+    order = np.argsort(tree.sum_below(tree.is_leaf), kind="stable")
+    places = np.empty(len(tree), np.int32)
+    places[order] = np.arange(len(tree))
+    parent = places[tree.parent[order]]
+    parent[-1] = NONE
+    return replace(
+        tree,
+        parent=parent,
+        lengths=tree.lengths[order],
+        samples=tree.samples[order],
+        labels=None if tree.labels is None else tree.labels[order],
+        supports=None if tree.supports is None else tree.supports[order],
+    )
