@@ -11,11 +11,11 @@ from parstools.commands.frame.options import symbol_options
 from parstools.commands.frame.run import Run
 from parstools.errors import MatrixTooLarge
 from parstools.formats import read, registry
-from parstools.formats.alignments import phylip_writer
 from parstools.formats.alignments.symbols import SymbolPolicy
 from parstools.formats.distances import matrix_writer
 from parstools.formats.tables import aliases
 from parstools.formats.trees import newick
+from parstools.formats.writers import phylip
 from parstools.model.edges import Edges
 
 
@@ -54,7 +54,7 @@ def main(
         else:
             alignment = read.read_alignment(source, policy)
             short, table = aliases.make(alignment.names)
-            chunks = phylip_writer.write(alignment, short, source.name)
+            chunks = phylip.write_strict(alignment, short, source.name, run.workers)
         header = next(chunks)  # errors come before this, and so leave an old map whole
         run.write(table, new_map)
         run.write(chain([header], chunks))

@@ -13,7 +13,7 @@ from parstools.errors import DataError, counted
 from parstools.formats import read, registry
 from parstools.formats.trees import newick
 from parstools.formats.writers import nexus_trees
-from parstools.formats.writers.names import UnwritableName
+from parstools.formats.writers.errors import UnwritableName
 from parstools.kernels.text.numbers import to_text
 from parstools.methods import errors
 from parstools.methods.selection import Wanted

@@ -32,7 +32,9 @@ CALLS = {
     "pars-mst": "seqs.fasta",
     "pars-nj": "seqs.fasta",
     "pars-search": "matrix.nex",
+    "pars-seq --variable": "seqs.fasta",
     "pars-slink": "seqs.fasta",
+    "pars-tree --ladderize": "genes.nwk",
 }
 each_call = pytest.mark.parametrize(("call", "path"), CALLS.items())
 

@@ -3,16 +3,12 @@
 import re
 from collections.abc import Sequence
 
-from parstools.errors import DataError
 from parstools.formats.quoting import quote_names
+from parstools.formats.writers.errors import UnwritableName
 from parstools.model.names import fold
 
 # Blanks and NEXUS's punctuation; and what would start a FASTA record or a NEXUS file.
 _NEXUS_UNSAFE = re.compile(r"""[\s\x00-\x1f()\[\]{}/\\,;:=*'"`+<>#\ufeff-]""")
-
-
-class UnwritableName(DataError):
-    """The format of the output cannot hold a sample's name."""
 
 
 def refuse(names: Sequence[str], unsafe: str, title: str) -> None:

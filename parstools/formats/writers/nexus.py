@@ -1,0 +1,107 @@
+"""Alignments in NEXUS: a DATA block, and then any SETS and ASSUMPTIONS.
+
+Several kinds of data are one matrix of MrBayes's DATATYPE=MIXED, so that sites keep one numbering.
+"""
+
+from collections.abc import Iterator
+from itertools import chain
+
+import numpy as np
+
+from parstools.formats.writers import declarations, names
+from parstools.formats.writers.coding import SCALE, Dialect, Stretch
+from parstools.formats.writers.request import Request
+from parstools.formats.writers.rows import Chunks, Rows, in_margin
+from parstools.model.supermatrix import Supermatrix
+
+_DATATYPES = {"dna": "DNA", "protein": "PROTEIN", "discrete": "STANDARD"}
+_EXTRA_RESIDUES = "OU"  # which NEXUS's proteins lack
+_RNA = Dialect("NEXUS", len(SCALE), declares_scale=True, respelled={("protein", "J"): "{IL}"})
+_DNA = _RNA._replace(respelled={**_RNA.respelled, ("dna", "U"): "T"})
+
+
+def write(request: Request) -> Chunks:
+    matrix, alignment = request.matrix, request.matrix.alignment
+    heads = in_margin(names.nexus_taxa(alignment.names), indent="    ")
+    rows = Rows.of_symbols(matrix, _RNA)
+    blocks = declarations.blocks(rows.stretches)
+    if "U" in rows.used_texts and ("T" in rows.used_texts or len(blocks) > 1):
+        rows = Rows.of_symbols(matrix, _DNA)
+    scale = _scale(rows.stretches)
+    opening = [
+        "#NEXUS\n",
+        "BEGIN DATA;",
+        f"  DIMENSIONS NTAX={len(alignment)} NCHAR={alignment.site_count};",
+        f"  FORMAT {_datatype(blocks, scale, rows.used_texts)} MISSING=? GAP=-;",
+        *_labels(matrix, rows.stretches, scale),
+        "  MATRIX",
+    ]
+    ending = [
+        "  ;",
+        "END;",
+        *_block("SETS", list(_charsets(matrix))),
+        *_block("ASSUMPTIONS", list(_assumptions(matrix, rows.stretches))),
+    ]
+    return chain([_text(opening)], rows.lines(heads, request.workers), [_text(ending)])
+
+
+def _text(lines: list[str]) -> bytes:
+    return "\n".join([*lines, ""]).encode()
+
+
+def _block(name: str, commands: list[str]) -> list[str]:
+    return [f"\nBEGIN {name};", *(f"  {each};" for each in commands), "END;"] if commands else []
+
+
+def _scale(stretches: list[Stretch]) -> str:
+    """The discrete symbols: from 0, or from A if all are letters, up to the last in use."""
+    symbols = {own for each in stretches if each.kind == "discrete" for own in each.symbols}
+    places = [place for place, symbol in enumerate(SCALE) if symbol in symbols] or [0]
+    first = SCALE.index("A") if SCALE[places[0]].isalpha() else 0
+    return SCALE[first : max(places[-1], first + 1) + 1]
+
+
+def _datatype(blocks: list[declarations.Block], scale: str, texts: set[str]) -> str:
+    if len(blocks) > 1:
+        # A reader that does not know MIXED takes the data as standard, and needs every symbol.
+        symbols = "".join(sorted({*scale, *"".join(texts)} - {*"{}-?"}))
+        ranges = (f"{_DATATYPES[kind]}:{start + 1}-{stop}" for kind, start, stop in blocks)
+        return f'DATATYPE=MIXED({",".join(ranges)}) SYMBOLS="{symbols}"'
+    kind = blocks[0].kind
+    if kind == "discrete":
+        return f'DATATYPE=STANDARD SYMBOLS="{scale}"'
+    if kind == "dna":
+        return "DATATYPE=RNA" if "U" in texts else "DATATYPE=DNA"
+    extra = "".join(residue for residue in _EXTRA_RESIDUES if residue in texts)
+    return f'DATATYPE=PROTEIN SYMBOLS="{extra}"' if extra else "DATATYPE=PROTEIN"
+
+
+def _labels(matrix: Supermatrix, stretches: list[Stretch], scale: str) -> list[str]:
+    """A lone underscore stands for no label."""
+    entries = []
+    for site, name, states in declarations.labels(matrix, stretches, scale):
+        name, *states = (word or "_" for word in names.nexus_words([name, *states]))
+        entries.append(f"    {site + 1} {name}" + (f" / {' '.join(states)}" if states else ""))
+    return ["  CHARSTATELABELS", ",\n".join(entries), "  ;"] if entries else []
+
+
+def _listed(sites: np.ndarray) -> str:
+    return declarations.site_list(sites, first_number=1, dash="-")
+
+
+def _charsets(matrix: Supermatrix) -> Iterator[str]:
+    for name, sites in matrix.alignment.charsets.items():
+        if len(sites):
+            yield f"CHARSET {names.nexus_words([name])[0]} = {_listed(sites)}"
+
+
+def _assumptions(matrix: Supermatrix, stretches: list[Stretch]) -> Iterator[str]:
+    if declarations.gap_is_state(matrix, stretches, "NEXUS"):
+        yield "OPTIONS GAPMODE=NEWSTATE"
+    if len(ordered := declarations.ordered_sites(matrix)):
+        yield f"TYPESET * types = ord: {_listed(ordered)}"
+    groups = [f"{weight}: {_listed(sites)}" for weight, sites in declarations.weight_groups(matrix)]
+    if groups:
+        yield f"WTSET * weights = {', '.join(groups)}"
+    if len(excluded := declarations.excluded_sites(matrix)):
+        yield f"EXSET * excluded = {_listed(excluded)}"

@@ -1,0 +1,98 @@
+"""The formats of pars-seq: what each can hold, and which one loses nothing."""
+
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
+
+from parstools.formats.writers import fasta, nexus, phylip, table, tnt
+from parstools.formats.writers.coding import GAP
+from parstools.formats.writers.errors import Unwritable
+from parstools.formats.writers.request import Request
+from parstools.formats.writers.rows import Chunks
+from parstools.model.supermatrix import Supermatrix
+from parstools.workers import Workers
+
+_GAP_STATE = "gaps as a state"
+_ASSUMPTIONS = ("exclusions", "weights", "ordering", _GAP_STATE)
+_LABELS = ("site labels", "state labels")
+
+
+class Format(NamedTuple):
+    title: str
+    write: Callable[[Request], Chunks]
+    holds: tuple[str, ...] = ()
+
+
+FORMATS = {
+    "fasta": Format("FASTA", fasta.write),
+    "phylip": Format("PHYLIP", phylip.write),
+    "nexus": Format("NEXUS", nexus.write, (*_ASSUMPTIONS, *_LABELS, "character sets")),
+    "tnt": Format("TNT", tnt.write, (*_ASSUMPTIONS, *_LABELS)),
+    "table": Format("a table", table.write, ("site labels",)),
+}
+
+
+class Output(NamedTuple):
+    chunks: Chunks
+    notes: list[str]
+    loss: str | None  # in words, what the format cannot hold
+
+
+class Writer(NamedTuple):
+    matrix: Supermatrix
+    workers: Workers
+    literal: bool
+    gaps_by_option: bool  # if so, their meaning is the user's to give again, and is not lost
+
+    def in_format(self, name: str) -> Output:
+        """Excluded sites are left out, if the format cannot mark them."""
+        form, matrix = FORMATS[name], self.matrix
+        notes = []
+        if "exclusions" not in form.holds:
+            matrix = matrix.without_excluded_sites()
+            if count := self.matrix.alignment.site_count - matrix.alignment.site_count:
+                notes.append(
+                    f"left out the excluded sites ({count}): {form.title} cannot mark them"
+                )
+        lost = [thing for thing in self._contents(matrix) if thing not in form.holds]
+        chunks = form.write(Request(matrix, self.workers, self.literal, notes.append, lost.append))
+        if not lost:
+            return Output(chunks, notes, None)
+        *others, last = dict.fromkeys(lost)
+        things = f"{', '.join(others)} or {last}" if others else last
+        return Output(chunks, notes, f"{form.title} cannot hold {things}")
+
+    def without_loss(self, own_format: str) -> Output:
+        """In the input's format if that loses nothing, or else in NEXUS, or else as a table."""
+        first = own_format if own_format in FORMATS else "fasta"
+        lossy: list[Output] = []
+        faults: list[str] = []
+        for name in dict.fromkeys([first, "nexus", "table"]):
+            try:
+                output = self.in_format(name)
+            except Unwritable as error:
+                faults.append(str(error))
+                continue
+            if faults:
+                output.notes.insert(0, f"wrote {FORMATS[name].title}, since {faults[0]}")
+            if output.loss is None:
+                return output
+            lossy.append(output)
+            faults.append(output.loss)
+        return lossy[0]  # a table refuses nothing
+
+    def _contents(self, matrix: Supermatrix) -> Iterator[str]:
+        """What the data have besides names and cells."""
+        alignment = matrix.alignment
+        if alignment.weights is not None and (alignment.weights[alignment.weights > 0] != 1).any():
+            yield "weights"
+        if alignment.ordered is not None and alignment.ordered.any():
+            yield "ordering"
+        states = [part.states for part in matrix.parts() if part.states]
+        if not self.gaps_by_option and any(GAP in own and "+" not in own for own in states):
+            yield _GAP_STATE
+        if alignment.charsets:
+            yield "character sets"
+        if matrix.site_labels():
+            yield "site labels"
+        if any(map(any, alignment.state_labels or ())):
+            yield "state labels"

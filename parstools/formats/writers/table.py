@@ -1,0 +1,47 @@
+"""Alignments as a table, with a row for each sample and a column for each site."""
+
+from collections.abc import Iterator
+from itertools import chain
+
+from parstools.formats.tables import tsv
+from parstools.formats.writers.coding import Dialect, Stretch, cell_text, missing_text, written_kind
+from parstools.formats.writers.request import Request
+from parstools.formats.writers.rows import Chunks, Rows
+from parstools.model.supermatrix import Supermatrix
+
+_SEQUENCES = Dialect("a table", symbol_count=0)  # which renames no state
+
+
+def write(request: Request) -> Chunks:
+    """Sequences of one kind keep their symbols. Any other table is read as traits, so an N must
+    be '?' there, and an R must be spelled out."""
+    matrix, alignment = request.matrix, request.matrix.alignment
+    kinds = set(map(written_kind, matrix.parts()))
+    is_molecular = kinds in ({"dna"}, {"protein"})
+    rows = Rows(matrix, list(_stretches(matrix)), _as_symbol if is_molecular else _as_word)
+    has_all_bases = {f"\t{base}" for base in "ACGT"} <= rows.used_texts
+    if is_molecular and not (kinds == {"dna"} and has_all_bases):
+        request.note(f"a table does not say what its cells are; read this with --type {min(kinds)}")
+    header = ["id", *(alignment.site_names or map(str, matrix.numbers.tolist()))]
+    heads = list(map(tsv.cell, alignment.names))
+    return chain(tsv.write(header, []), rows.lines(heads, request.workers))
+
+
+def _stretches(matrix: Supermatrix) -> Iterator[Stretch]:
+    for part in matrix.parts():
+        if part.states is not None:
+            yield Stretch(part.start, part.stop, written_kind(part), part.states, part.states)
+            continue
+        for site in range(part.start, part.stop):
+            words = tuple(matrix.alignment.alphabet.states_at(site))
+            yield Stretch(site, site + 1, "discrete", words, words)
+
+
+def _as_symbol(stretch: Stretch, states: tuple[int, ...], symbol: str) -> str:
+    return "\t" + tsv.cell(cell_text(stretch, states, symbol, _SEQUENCES))
+
+
+def _as_word(stretch: Stretch, states: tuple[int, ...], symbol: str) -> str:
+    words = "/".join(stretch.symbols[state] for state in states)
+    text = f"{{{words}}}" if len(states) > 1 else words or missing_text("discrete", symbol)
+    return "\t" + tsv.cell(text)

@@ -1,0 +1,145 @@
+"""Alignments side by side, matched by name. An absent sample is missing at all its sites."""
+
+from collections.abc import Sequence
+from itertools import count
+
+import numpy as np
+
+from parstools.errors import DataError
+from parstools.kernels import sites as kernel
+from parstools.model.alignment import MOST_SAMPLES, MOST_SITES, Alignment
+from parstools.model.alphabet import MOST_CODES, Alphabet
+from parstools.model.arrays import offsets_of
+from parstools.model.names import NameIndex, fold
+from parstools.model.supermatrix import Supermatrix
+
+_Cell = tuple[tuple[int, ...], str]  # its states, and its symbol
+_ABSENT: _Cell = ((), "?")
+
+
+def join(alignments: Sequence[Alignment], titles: Sequence[str]) -> Supermatrix:
+    """Samples stand in the order in which they first come. Time and memory follow the runs.
+
+    Each of several alignments becomes a character set, under its title.
+    """
+    if len(alignments) == 1:
+        return Supermatrix.of(alignments[0])
+    names, rows_of = _match_names(alignments)
+    widths = np.array([part.site_count for part in alignments])
+    bounds = offsets_of(widths).tolist()
+    if bounds[-1] > MOST_SITES or len(names) > MOST_SAMPLES:
+        raise DataError(f"the limits are {MOST_SAMPLES:,} samples and {MOST_SITES:,} sites")
+    codes = {_ABSENT: 0}
+    references, runs, owners = [], [], []
+    for part, rows, start, stop in zip(alignments, rows_of, bounds, bounds[1:]):
+        new_codes = _shared_codes(Supermatrix.of(part), codes)
+        ranks = np.arange(start, stop + 1, dtype=np.int32)
+        starts, own_runs = kernel.renumber(part.starts, part.runs, ranks, new_codes)
+        absent = np.delete(np.arange(len(names), dtype=np.int32), rows)
+        blank = kernel.filled(start, stop, codes[_ABSENT])
+        references.append(new_codes[part.reference])
+        runs += [own_runs, np.tile(blank, len(absent))]
+        owners += [np.repeat(rows, np.diff(starts)), np.repeat(absent, len(blank))]
+    owner = np.concatenate(owners)
+    alignment = Alignment(
+        names,
+        _alphabet(alignments, [states for states, _ in codes]),
+        np.concatenate(references),
+        offsets_of(np.bincount(owner, minlength=len(names))),
+        np.concatenate(runs)[np.argsort(owner, kind="stable")],
+        site_names=_site_names(alignments),
+        weights=_by_site([part.weights for part in alignments], widths, 1.0),
+        ordered=_by_site([part.ordered for part in alignments], widths, False),
+        state_labels=_state_labels(alignments),
+        charsets=_charsets(alignments, titles, bounds),
+    )
+    return Supermatrix(
+        alignment,
+        [part.alphabet for part in alignments],
+        np.repeat(np.arange(len(alignments), dtype=np.int32), widths),
+        [symbol for _, symbol in codes],
+        np.arange(1, bounds[-1] + 1, dtype=np.int32),
+    )
+
+
+def _match_names(alignments: Sequence[Alignment]) -> tuple[list[str], list[np.ndarray]]:
+    """All the names, and for each alignment its samples' places among them."""
+    names: list[str] = []
+    index, rows_of = NameIndex([]), []
+    for part in alignments:
+        rows = np.array([index.find(name) for name in part.names], np.int32)
+        # Of a_b and 'a b' in one alignment, only the one spelled alike is the earlier sample.
+        for at in np.flatnonzero((np.bincount(rows + 1)[rows + 1] > 1) & (rows >= 0)).tolist():
+            rows[at] = index.exact.get(part.names[at], -1)
+        if len(new := np.flatnonzero(rows < 0)):
+            rows[new] = len(names) + np.arange(len(new))
+            names += [part.names[at] for at in new.tolist()]
+            index = NameIndex(names)
+        rows_of.append(rows)
+    return names, rows_of
+
+
+def _shared_codes(part: Supermatrix, codes: dict[_Cell, int]) -> np.ndarray:
+    """Each of the part's codes in the joint numbering, `codes`, which grows."""
+    sets, is_used = part.alignment.alphabet.sets, part.code_counts() > 0
+    is_used[part.alignment.reference] = True
+    new_codes = np.zeros(len(sets), np.int64)
+    for code in np.flatnonzero(is_used).tolist():
+        new_codes[code] = codes.setdefault((sets[code], part.symbols[code]), len(codes))
+    if len(codes) > MOST_CODES:
+        raise DataError(f"together these have more than {MOST_CODES:,} states and sets, the limit")
+    return new_codes.astype(np.uint16)
+
+
+def _alphabet(alignments: Sequence[Alignment], sets: list[tuple[int, ...]]) -> Alphabet:
+    site_states: list[list[str]] = []
+    for part in alignments:
+        site_states += part.alphabet.site_states or [part.alphabet.states] * part.site_count
+    kinds = {part.alphabet.kind for part in alignments}
+    return Alphabet(kinds.pop() if len(kinds) == 1 else "discrete", sets, [], site_states)
+
+
+def _by_site(
+    columns: list[np.ndarray | None], widths: np.ndarray, default: float
+) -> np.ndarray | None:
+    if all(column is None for column in columns):
+        return None
+    return np.concatenate(
+        [np.full(width, default) if own is None else own for own, width in zip(columns, widths)]
+    )
+
+
+def _site_names(alignments: Sequence[Alignment]) -> list[str] | None:
+    if not any(part.site_names for part in alignments):
+        return None
+    labels: list[str] = []
+    for part in alignments:
+        labels += Supermatrix.of(part).site_labels() or [""] * part.site_count
+    return [label or str(number) for number, label in enumerate(labels, 1)]
+
+
+def _state_labels(alignments: Sequence[Alignment]) -> list[list[str]] | None:
+    if not any(part.state_labels for part in alignments):
+        return None
+    return [own for part in alignments for own in part.state_labels or [[]] * part.site_count]
+
+
+def _charsets(
+    alignments: Sequence[Alignment], titles: Sequence[str], bounds: list[int]
+) -> dict[str, np.ndarray]:
+    """An input's own set keeps its name if that is free, and otherwise gains the input's title."""
+    charsets: dict[str, np.ndarray] = {}
+    taken = {"all"}
+
+    def add(name: str, sites: np.ndarray) -> None:
+        numbered = (name if number == 1 else f"{name}_{number}" for number in count(1))
+        name = next(each for each in numbered if fold(each) not in taken)
+        taken.add(fold(name))
+        charsets[name] = sites
+
+    for title, start, stop in zip(titles, bounds, bounds[1:]):
+        add(title, np.arange(start, stop))
+    for part, title, start in zip(alignments, titles, bounds):
+        for name, sites in part.charsets.items():
+            add(f"{title}_{name}" if fold(name) in taken else name, sites + start)
+    return charsets

@@ -1,0 +1,47 @@
+"""Choosing an alignment's samples: by name, and by how much of each was called."""
+
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from parstools.methods.errors import EqualNames
+from parstools.methods.selection import Selection
+from parstools.model.alignment import Alignment
+from parstools.model.arrays import first_equals
+from parstools.model.supermatrix import Supermatrix
+
+
+def select(alignment: Alignment, selection: Selection, place: str) -> Alignment:
+    """The chosen samples, of which there may be none, in their order and under their new names."""
+    table = alignment.names
+    kept = np.flatnonzero(selection.keeps(table, np.arange(len(table))))
+    if len(kept) < len(table):
+        alignment = alignment.take(kept)
+    if not selection.old_names:
+        return alignment
+    old = alignment.names
+    found = selection.old_names.find(table, kept).tolist()
+    names = [selection.new_names[at] if at >= 0 else name for name, at in zip(old, found)]
+    if len(set(names)) < len(names):
+        firsts = first_equals(names)
+        second = int(np.argmax(firsts != np.arange(len(names))))
+        raise EqualNames(old[firsts[second]], old[second], names[second], place)
+    return replace(alignment, names=names)
+
+
+class Completeness(NamedTuple):
+    """For each sample, its cells at the sites that are not excluded."""
+
+    called: np.ndarray  # with one state
+    missing: np.ndarray
+    ambiguous: np.ndarray  # with several
+    called_fraction: np.ndarray
+
+    @classmethod
+    def of(cls, matrix: Supermatrix) -> "Completeness":
+        alignment = matrix.without_excluded_sites().alignment
+        sizes, total = alignment.alphabet.sizes, alignment.site_count
+        missing, ambiguous = alignment.count_cells(sizes == 0), alignment.count_cells(sizes > 1)
+        called = total - missing - ambiguous
+        return cls(called, missing, ambiguous, called / total)
