@@ -78,10 +78,9 @@ def main(
     chosen = to if given("to") else format_by_ending(run.out, _ENDINGS)
     notes: list[str] = []  # kept back, so that a failure is one line
     matrix, own_format = _read(run, files or ("-",), choice, policy, notes)
-    matrix = replace(matrix, alignment=assumed.apply(matrix.alignment))
+    matrix = replace(matrix, alignment=assumed.apply(matrix.alignment, notes.append))
     if matrix.alignment.weights is not None and not matrix.alignment.weights.any():
         raise DataError("every site is excluded; use --no-assumptions to include them")
-    matrix = sites.without_ordered_sequences(matrix)
     if min_called is not None or max_ambiguous is not None:
         matrix = _good_samples(matrix, min_called, max_ambiguous, notes)
     if variable:

@@ -14,7 +14,7 @@ from parstools.model.check import check_column, check_indexes, require
 
 
 class Part(NamedTuple):
-    """The sites that came from one input."""
+    """Neighbouring sites of one kind, from one input."""
 
     kind: Kind
     states: tuple[str, ...] | None  # None for a table, whose sites each have their own
@@ -27,14 +27,14 @@ class Supermatrix:
     """`alignment` has all the sites, and gives each the states that it had in its own input."""
 
     alignment: Alignment
-    alphabets: list[Alphabet]  # of the inputs
-    inputs: np.ndarray  # int32 by site, ascending: its place in `alphabets`
+    alphabets: list[Alphabet]  # of the parts
+    part_of: np.ndarray  # int32 by site, ascending: its place in `alphabets`
     symbols: list[str]  # by code: how the input wrote it, which tells N from a gap; or ""
     numbers: np.ndarray  # int32 by site: its number, from 1, before any site was left out
 
     def __post_init__(self) -> None:
-        check_column("inputs", self.inputs, np.int32, self.alignment.site_count)
-        check_indexes("inputs", self.inputs, len(self.alphabets))
+        check_column("parts", self.part_of, np.int32, self.alignment.site_count)
+        check_indexes("parts", self.part_of, len(self.alphabets))
         check_column("numbers", self.numbers, np.int32, self.alignment.site_count)
         require(len(self.symbols) == len(self.alignment.alphabet.sets), "each code needs a symbol")
 
@@ -51,11 +51,16 @@ class Supermatrix:
 
     def parts(self) -> Iterator[Part]:
         """Those that have sites left."""
-        bounds = np.searchsorted(self.inputs, np.arange(len(self.alphabets) + 1)).tolist()
+        bounds = np.searchsorted(self.part_of, np.arange(len(self.alphabets) + 1)).tolist()
         for alphabet, start, stop in zip(self.alphabets, bounds, bounds[1:]):
             if start < stop:
                 states = tuple(alphabet.states) if alphabet.site_states is None else None
                 yield Part(alphabet.kind, states, start, stop)
+
+    def is_unknown(self) -> np.ndarray:
+        """By code: missing, or "any residue", as N is where a gap is a state."""
+        alphabet = self.alignment.alphabet
+        return ~alphabet.is_known | (np.isin(self.symbols, ["N", "X"]) & (alphabet.sizes > 1))
 
     def code_counts(self) -> np.ndarray:
         """How many cells hold each code."""
@@ -85,11 +90,12 @@ class Supermatrix:
             site_names=whole.site_names and [whole.site_names[site] for site in kept],
             weights=None if whole.weights is None else whole.weights[is_kept],
             ordered=None if whole.ordered is None else whole.ordered[is_kept],
+            molecular=None if whole.molecular is None else whole.molecular[is_kept],
             state_labels=whole.state_labels and [whole.state_labels[site] for site in kept],
             charsets={name: sites for name, sites in charsets.items() if len(sites)},
         )
-        inputs, numbers = self.inputs[is_kept], self.numbers[is_kept]
-        return replace(self, alignment=alignment, inputs=inputs, numbers=numbers)
+        part_of, numbers = self.part_of[is_kept], self.numbers[is_kept]
+        return replace(self, alignment=alignment, part_of=part_of, numbers=numbers)
 
     def without_excluded_sites(self) -> "Supermatrix":
         weights = self.alignment.weights

@@ -6,18 +6,20 @@ from typing import NamedTuple
 
 import numpy as np
 
-from parstools.formats.alignments.symbols import DISCRETE, GAPS, MEANINGS
+from parstools.formats.alignments.symbols import ANY_RESIDUE, DISCRETE, GAPS, MEANINGS
 from parstools.formats.writers.errors import UnwritableStates
 from parstools.kernels.text.numbers import from_text
 from parstools.model.supermatrix import Part, Supermatrix
 
 # The symbols of discrete states, in the order that every reader gives them.
 SCALE = digits + ascii_uppercase
+UNDECLARED_SYMBOLS = SCALE.index("X")  # an X that no file declares is read as missing
 GAP = "-"
 _UNKNOWN = {"dna": "N", "protein": "X"}
 _IUPAC = {
-    kind: {states: code for code, states in MEANINGS[kind].items() if len(states) > 1}
-    for kind in _UNKNOWN
+    kind: {states: code for code, states in meanings.items() if len(states) > 1}
+    for kind, any_residue in ANY_RESIDUE.items()
+    for meanings in [MEANINGS[kind] | any_residue]
 }
 
 

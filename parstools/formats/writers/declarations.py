@@ -1,6 +1,6 @@
 """What NEXUS and TNT both declare about their sites, each in its own words."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import groupby
 from typing import NamedTuple
 
@@ -71,7 +71,9 @@ def gap_is_state(matrix: Supermatrix, stretches: list[Stretch], title: str) -> b
     return True
 
 
-def labels(matrix: Supermatrix, stretches: list[Stretch], scale: str = SCALE) -> Iterator[Labels]:
+def labels(
+    matrix: Supermatrix, stretches: list[Stretch], lose: Callable[[str], None], scale: str = SCALE
+) -> Iterator[Labels]:
     """Of each site that has any. A state that got a new symbol is labelled with its old one."""
     names, given = matrix.site_labels(), matrix.alignment.state_labels
     for stretch in stretches:
@@ -83,6 +85,8 @@ def labels(matrix: Supermatrix, stretches: list[Stretch], scale: str = SCALE) ->
             by_symbol = dict(zip(stretch.symbols, old))
             if given and stretch.kind == "discrete":
                 by_symbol |= {own: text for own, text in zip(stretch.symbols, given[site]) if text}
+            elif given and any(given[site]):
+                lose("labels for bases or amino acids")
             states = [by_symbol.get(symbol, "") for symbol in scale]
             while states and not states[-1]:
                 states.pop()

@@ -9,31 +9,39 @@ from itertools import chain
 import numpy as np
 
 from parstools.formats.writers import declarations, names
-from parstools.formats.writers.coding import SCALE, Dialect, Stretch
+from parstools.formats.writers.coding import (
+    SCALE,
+    UNDECLARED_SYMBOLS,
+    Dialect,
+    Stretch,
+    written_kind,
+)
 from parstools.formats.writers.request import Request
 from parstools.formats.writers.rows import Chunks, Rows, in_margin
 from parstools.model.supermatrix import Supermatrix
 
 _DATATYPES = {"dna": "DNA", "protein": "PROTEIN", "discrete": "STANDARD"}
 _EXTRA_RESIDUES = "OU"  # which NEXUS's proteins lack
-_RNA = Dialect("NEXUS", len(SCALE), declares_scale=True, respelled={("protein", "J"): "{IL}"})
-_DNA = _RNA._replace(respelled={**_RNA.respelled, ("dna", "U"): "T"})
+_DIALECT = Dialect("NEXUS", len(SCALE), declares_scale=True, respelled={("protein", "J"): "{IL}"})
+_WITHOUT_U = _DIALECT._replace(respelled={**_DIALECT.respelled, ("dna", "U"): "T"})
+_MIXED = _WITHOUT_U._replace(symbol_count=UNDECLARED_SYMBOLS)
 
 
 def write(request: Request) -> Chunks:
     matrix, alignment = request.matrix, request.matrix.alignment
     heads = in_margin(names.nexus_taxa(alignment.names), indent="    ")
-    rows = Rows.of_symbols(matrix, _RNA)
+    is_mixed = len(set(map(written_kind, matrix.parts()))) > 1
+    rows = Rows.of_symbols(matrix, _MIXED if is_mixed else _DIALECT)
+    if {"T", "U"} <= rows.used_texts and not is_mixed:
+        rows = Rows.of_symbols(matrix, _WITHOUT_U)
     blocks = declarations.blocks(rows.stretches)
-    if "U" in rows.used_texts and ("T" in rows.used_texts or len(blocks) > 1):
-        rows = Rows.of_symbols(matrix, _DNA)
-    scale = _scale(rows.stretches)
+    scale = _scale(rows.stretches, is_mixed)
     opening = [
         "#NEXUS\n",
         "BEGIN DATA;",
         f"  DIMENSIONS NTAX={len(alignment)} NCHAR={alignment.site_count};",
         f"  FORMAT {_datatype(blocks, scale, rows.used_texts)} MISSING=? GAP=-;",
-        *_labels(matrix, rows.stretches, scale),
+        *_labels(request, rows.stretches, scale),
         "  MATRIX",
     ]
     ending = [
@@ -53,11 +61,11 @@ def _block(name: str, commands: list[str]) -> list[str]:
     return [f"\nBEGIN {name};", *(f"  {each};" for each in commands), "END;"] if commands else []
 
 
-def _scale(stretches: list[Stretch]) -> str:
+def _scale(stretches: list[Stretch], is_mixed: bool) -> str:
     """The discrete symbols: from 0, or from A if all are letters, up to the last in use."""
     symbols = {own for each in stretches if each.kind == "discrete" for own in each.symbols}
     places = [place for place, symbol in enumerate(SCALE) if symbol in symbols] or [0]
-    first = SCALE.index("A") if SCALE[places[0]].isalpha() else 0
+    first = SCALE.index("A") if SCALE[places[0]].isalpha() and not is_mixed else 0
     return SCALE[first : max(places[-1], first + 1) + 1]
 
 
@@ -76,10 +84,10 @@ def _datatype(blocks: list[declarations.Block], scale: str, texts: set[str]) -> 
     return f'DATATYPE=PROTEIN SYMBOLS="{extra}"' if extra else "DATATYPE=PROTEIN"
 
 
-def _labels(matrix: Supermatrix, stretches: list[Stretch], scale: str) -> list[str]:
+def _labels(request: Request, stretches: list[Stretch], scale: str) -> list[str]:
     """A lone underscore stands for no label."""
     entries = []
-    for site, name, states in declarations.labels(matrix, stretches, scale):
+    for site, name, states in declarations.labels(request.matrix, stretches, request.lose, scale):
         name, *states = (word or "_" for word in names.nexus_words([name, *states]))
         entries.append(f"    {site + 1} {name}" + (f" / {' '.join(states)}" if states else ""))
     return ["  CHARSTATELABELS", ",\n".join(entries), "  ;"] if entries else []

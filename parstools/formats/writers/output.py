@@ -13,7 +13,7 @@ from parstools.workers import Workers
 
 _GAP_STATE = "gaps as a state"
 _ASSUMPTIONS = ("exclusions", "weights", "ordering", _GAP_STATE)
-_LABELS = ("site labels", "state labels")
+_EVERYTHING = (*_ASSUMPTIONS, "character sets", "site labels", "state labels")
 
 
 class Format(NamedTuple):
@@ -25,8 +25,8 @@ class Format(NamedTuple):
 FORMATS = {
     "fasta": Format("FASTA", fasta.write),
     "phylip": Format("PHYLIP", phylip.write),
-    "nexus": Format("NEXUS", nexus.write, (*_ASSUMPTIONS, *_LABELS, "character sets")),
-    "tnt": Format("TNT", tnt.write, (*_ASSUMPTIONS, *_LABELS)),
+    "nexus": Format("NEXUS", nexus.write, _EVERYTHING),
+    "tnt": Format("TNT", tnt.write, _EVERYTHING),
     "table": Format("a table", table.write, ("site labels",)),
 }
 

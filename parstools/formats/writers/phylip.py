@@ -8,7 +8,7 @@ import numpy as np
 from parstools.errors import DataError
 from parstools.formats.alignments.symbols import GAPS
 from parstools.formats.writers import names, plain
-from parstools.formats.writers.coding import Dialect, cell_text
+from parstools.formats.writers.coding import UNDECLARED_SYMBOLS, Dialect, cell_text
 from parstools.formats.writers.errors import UnwritableStates
 from parstools.formats.writers.request import Request
 from parstools.formats.writers.rows import Chunks, Rows
@@ -16,7 +16,7 @@ from parstools.model.alignment import Alignment
 from parstools.model.supermatrix import Supermatrix
 from parstools.workers import Workers
 
-_STRICT = Dialect("PHYLIP", plain.SYMBOL_COUNT, keeps_values=False, keeps_symbols=True)
+_STRICT = Dialect("PHYLIP", UNDECLARED_SYMBOLS, keeps_values=False, keeps_symbols=True)
 
 
 def write(request: Request) -> Chunks:

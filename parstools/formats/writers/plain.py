@@ -3,14 +3,11 @@
 from collections import Counter
 
 from parstools.formats.alignments import symbols
-from parstools.formats.writers.coding import SCALE, Dialect, cell_text, written_kind
+from parstools.formats.writers.coding import UNDECLARED_SYMBOLS, Dialect, cell_text, written_kind
 from parstools.formats.writers.errors import MixedKinds
 from parstools.formats.writers.request import Request
 from parstools.formats.writers.rows import Rows
 from parstools.model.supermatrix import Supermatrix
-
-# An X that no file declares is read as missing.
-SYMBOL_COUNT = SCALE.index("X")
 
 
 def rows_of(request: Request, title: str) -> Rows:
@@ -19,7 +16,7 @@ def rows_of(request: Request, title: str) -> Rows:
     if len(kinds) > 1:
         first, second = (symbols.KIND_NAMES[kind] for kind in kinds[:2])
         raise MixedKinds(f"{title} cannot hold {first} beside {second}")
-    dialect = Dialect(title, SYMBOL_COUNT, keeps_symbols=literal)
+    dialect = Dialect(title, UNDECLARED_SYMBOLS, keeps_symbols=literal)
     rows = Rows.of_symbols(matrix, dialect)
     if any(stretch.symbols != stretch.states for stretch in rows.stretches):
         request.lose("state labels")
@@ -41,7 +38,7 @@ def _shows_kind(matrix: Supermatrix, rows: Rows, dialect: Dialect, kind: str) ->
                 text = cell_text(rows.stretches[0], states, symbol, dialect)
                 counts.update(dict.fromkeys(text, count))
     del counts["{"], counts["}"]
-    if symbols.guess_kind(counts) != kind:
+    if symbols.guess_kind(counts, matrix.alignment.site_count).kind != kind:
         return False
     guessed = symbols.guess_states(counts) if kind == "discrete" else ""
     return not guessed or {*counts} <= {*guessed, *"-?"}

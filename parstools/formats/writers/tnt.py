@@ -1,4 +1,4 @@
-"""Alignments for TNT: xread, with a block for each kind of data, and then ccode and cnames."""
+"""Alignments for TNT: xread, with a block for each kind of data, and then ccode, xgroup and cnames."""
 
 import re
 from collections.abc import Iterator
@@ -10,6 +10,7 @@ from parstools.formats.writers import declarations, names
 from parstools.formats.writers.coding import SCALE, Dialect, Stretch, stretches
 from parstools.formats.writers.request import Request
 from parstools.formats.writers.rows import Chunks, Rows, in_margin
+from parstools.model.names import underscored
 
 _TYPES = {"dna": "dna", "protein": "prot", "discrete": "num"}
 _MOST_STATES, _HIGHEST_WEIGHT = 32, 1000
@@ -27,6 +28,7 @@ _DIALECT = Dialect(
 )
 # '@' starts a taxonomy, and '&' a block.
 _UNSAFE_NAME = r"""[\s\x00-\x1f;@]|^['"&]"""
+_UNSAFE_GROUP = re.compile(r"[();]")
 _UNSAFE_LABEL = re.compile(r"[\s;]")
 
 
@@ -43,7 +45,7 @@ def write(request: Request) -> Chunks:
         "xread",
         f"{alignment.site_count} {len(alignment)}\n",
     ]
-    ending = [";", *_ccode(request), *_cnames(request, coded), "proc /;\n"]
+    ending = [";", *_ccode(request), *_xgroups(request), *_cnames(request, coded), "proc /;\n"]
     lines = _matrix(request, blocks)
     return chain(["\n".join(opening).encode()], lines, ["\n".join(ending).encode()])
 
@@ -85,10 +87,19 @@ def _ccode(request: Request) -> Iterator[str]:
         yield f"ccode ] {_listed(excluded)};"
 
 
+def _xgroups(request: Request) -> Iterator[str]:
+    charsets = [pair for pair in request.matrix.alignment.charsets.items() if len(pair[1])]
+    for number, (name, sites) in enumerate(charsets):
+        if _UNSAFE_GROUP.search(name):
+            request.lose("the punctuation in the names of character sets")
+        word = _UNSAFE_GROUP.sub("_", underscored(name))
+        yield f"xgroup ={number} ({word}) {_listed(sites)};"
+
+
 def _cnames(request: Request, coded: list[Stretch]) -> list[str]:
     """A label is one word, so its blanks become underscores. A lone one stands for no label."""
     entries = []
-    for site, name, states in declarations.labels(request.matrix, coded):
+    for site, name, states in declarations.labels(request.matrix, coded, request.lose):
         if any(";" in label for label in [name, *states]):
             request.lose("the ';' in labels")
         words = (_UNSAFE_LABEL.sub("_", label) or "_" for label in [name, *states])

@@ -7,6 +7,7 @@ import numpy as np
 
 from parstools.errors import DataError
 from parstools.kernels import sites as kernel
+from parstools.methods.alignments.kinds import split_by_kind
 from parstools.model.alignment import MOST_SAMPLES, MOST_SITES, Alignment
 from parstools.model.alphabet import MOST_CODES, Alphabet
 from parstools.model.arrays import offsets_of
@@ -22,8 +23,14 @@ def join(alignments: Sequence[Alignment], titles: Sequence[str]) -> Supermatrix:
 
     Each of several alignments becomes a character set, under its title.
     """
-    if len(alignments) == 1:
-        return Supermatrix.of(alignments[0])
+    parts = [part for alignment in alignments for part in split_by_kind(alignment)]
+    matrix = Supermatrix.of(parts[0]) if len(parts) == 1 else _side_by_side(parts)
+    charsets = alignments[0].charsets if len(alignments) == 1 else _charsets(alignments, titles)
+    matrix.alignment.charsets = charsets
+    return matrix
+
+
+def _side_by_side(alignments: Sequence[Alignment]) -> Supermatrix:
     names, rows_of = _match_names(alignments)
     widths = np.array([part.site_count for part in alignments])
     bounds = offsets_of(widths).tolist()
@@ -51,7 +58,7 @@ def join(alignments: Sequence[Alignment], titles: Sequence[str]) -> Supermatrix:
         weights=_by_site([part.weights for part in alignments], widths, 1.0),
         ordered=_by_site([part.ordered for part in alignments], widths, False),
         state_labels=_state_labels(alignments),
-        charsets=_charsets(alignments, titles, bounds),
+        molecular=np.concatenate([~part.can_be_ordered() for part in alignments]),
     )
     return Supermatrix(
         alignment,
@@ -124,12 +131,11 @@ def _state_labels(alignments: Sequence[Alignment]) -> list[list[str]] | None:
     return [own for part in alignments for own in part.state_labels or [[]] * part.site_count]
 
 
-def _charsets(
-    alignments: Sequence[Alignment], titles: Sequence[str], bounds: list[int]
-) -> dict[str, np.ndarray]:
+def _charsets(alignments: Sequence[Alignment], titles: Sequence[str]) -> dict[str, np.ndarray]:
     """An input's own set keeps its name if that is free, and otherwise gains the input's title."""
     charsets: dict[str, np.ndarray] = {}
     taken = {"all"}
+    bounds = offsets_of(np.array([part.site_count for part in alignments])).tolist()
 
     def add(name: str, sites: np.ndarray) -> None:
         numbered = (name if number == 1 else f"{name}_{number}" for number in count(1))

@@ -40,8 +40,10 @@ class Completeness(NamedTuple):
 
     @classmethod
     def of(cls, matrix: Supermatrix) -> "Completeness":
-        alignment = matrix.without_excluded_sites().alignment
-        sizes, total = alignment.alphabet.sizes, alignment.site_count
-        missing, ambiguous = alignment.count_cells(sizes == 0), alignment.count_cells(sizes > 1)
+        matrix = matrix.without_excluded_sites()
+        alignment, is_unknown = matrix.alignment, matrix.is_unknown()
+        missing = alignment.count_cells(is_unknown)
+        ambiguous = alignment.count_cells((alignment.alphabet.sizes > 1) & ~is_unknown)
+        total = alignment.site_count
         called = total - missing - ambiguous
         return cls(called, missing, ambiguous, called / total)

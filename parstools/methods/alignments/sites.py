@@ -1,7 +1,5 @@
 """Choosing an alignment's sites."""
 
-from dataclasses import replace
-
 import numpy as np
 
 from parstools.errors import DataError
@@ -22,14 +20,3 @@ def only_variable(matrix: Supermatrix) -> Supermatrix:
     if not (is_variable if alignment.weights is None else alignment.weights[is_variable]).any():
         raise DataError("no site varies among these samples, so none would be left")
     return matrix.with_sites(is_variable)
-
-
-def without_ordered_sequences(matrix: Supermatrix) -> Supermatrix:
-    """Bases and residues have no order, even where all sites of a joined matrix are given one."""
-    if matrix.alignment.ordered is None:
-        return matrix
-    ordered = matrix.alignment.ordered.copy()
-    for part in matrix.parts():
-        if part.kind in ("dna", "protein"):
-            ordered[part.start : part.stop] = False
-    return replace(matrix, alignment=replace(matrix.alignment, ordered=ordered))
