@@ -61,3 +61,25 @@ def test_trees_without_weight_are_refused():
 def test_bad_usage(folder, arguments):
     script = f"pars-consensus --majority {arguments} trees.nwk"
     assert "--majority" in failure(script, cwd=folder, status=2)
+
+
+CLOCK = "[&R] (((a,b),c),(d,e));\n[&R] ((a,b),(c,(d,e)));\n[&R] (a,(b,(c,(d,e))));\n"
+TWO_THIRDS = "66.66666666666667"
+
+
+def test_trees_marked_as_rooted_are_counted_by_their_clades():
+    expected = f"((a,b){TWO_THIRDS},(c,(d,e)100){TWO_THIRDS});\n"
+    result = shell("pars-consensus --majority", CLOCK)
+    assert result.stdout == expected and "--unrooted" in result.stderr
+    assert output("pars-tree --to nexus | pars-consensus --majority", CLOCK) == expected
+    assert output("pars-consensus --majority --rooted", CLOCK.replace("[&R]", "")) == expected
+    assert output("pars-consensus", CLOCK) == "(a,b,c,(d,e));\n"
+    onto = output("pars-consensus --onto <(echo '((a,b):1,(e,(d,c)):2);')", CLOCK)
+    assert onto == f"((a,b){TWO_THIRDS}:1,(e,(d,c)0){TWO_THIRDS}:2);\n"
+
+
+@pytest.mark.parametrize("options", ["--unrooted", "--outgroup a"])
+def test_marked_trees_can_be_counted_by_their_splits(options):
+    script = f"pars-consensus --majority {options}"
+    assert output(script, CLOCK) == output(script, CLOCK.replace("[&R]", ""))
+    assert "pars-tree" in failure("pars-consensus --rooted --outgroup a", CLOCK, status=2)

@@ -1,4 +1,4 @@
-"""Alignments for TNT: xread, with a block for each kind of data, and then ccode, xgroup and cnames."""
+"""Alignments for TNT: xread, with a block for each kind of data; then ccode, xgroup and cnames."""
 
 import re
 from collections.abc import Iterator
