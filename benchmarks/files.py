@@ -60,6 +60,22 @@ def species_tree(taxa: int, scale: float) -> str:
     return made(f"species{taxa}-{scale}.nwk", lambda: inputs.random_trees(names, 1, scale))
 
 
+def ladder(leaves: int) -> str:
+    """With a length and a support on each branch."""
+
+    def text() -> Iterable[str]:
+        yield "(" * (leaves - 1) + "s0:1"
+        yield from (f",s{leaf}:{leaf % 7}){leaf % 101}:1" for leaf in range(1, leaves))
+        yield ";\n"
+
+    return made(f"ladder{leaves}.nwk", text)
+
+
+def name_map(count: int) -> str:
+    rows = (f"s{number}\tsample_{number}\n" for number in range(count))
+    return made(f"names{count}.tsv", lambda: ["old\tnew\n", *rows])
+
+
 def gene_trees(taxa: int, count: int, scale: float) -> str:
     command = f"pars-coal --sample {count} {species_tree(taxa, scale)}"
     return derived(f"genes{taxa}x{count}-{scale}.nwk", command)

@@ -13,6 +13,8 @@ READER_HEADER = ["Format", "MB", "File, s", "Pipe, s", "A tenth of it, s"]
 COMMAND_HEADER = ["Command", "Small, s", "Piped", "Large, s", "Piped", "MB in", "MB out", "Peak MB"]
 SCALE_HEADER = ["Job", "Wall s", "CPU s", "Peak MB"]
 RATIO_HEADER = ["Job", "Seconds", "Against", "Seconds", "Ratio"]
+_GIGABYTE_OF_GENOMES = 33_333
+_RUNGS = 100_000
 
 
 def _megabytes(name: str) -> str:
@@ -164,7 +166,17 @@ _JOBS: list[tuple[str, list[str], Maker]] = [
         ["", "--keep 100", "--moves tbr", "--bootstrap 100", "--jackknife 100"],
         _genes,
     ),
-    ("pars-consensus", ["", "--majority 0.5"], _forest),
+    ("pars-consensus", ["", "--majority 0.5", "--rooted"], _forest),
+    (
+        "pars-seq",
+        [
+            *(f"--to {to}" for to in ("fasta", "phylip", "nexus", "tnt", "table", "stats")),
+            "--min-called 0.98 --variable",
+        ],
+        _genomes,
+    ),
+    ("pars-tree", ["", "--to nexus", "--drop s0", "--outgroup s0", "--ladderize"], _forest),
+    ("pars-tree", ["--midpoint"], _tree),
     ("pars-mrp", ["--to trees", "--to matrix", "--to branches"], _forest),
     ("pars-coal", ["--to trees"], lambda large: files.species_tree(8 if large else 5, 1)),
     ("pars-coal", ["--to formulas"], lambda large: files.species_tree(6 if large else 4, 1)),
@@ -253,6 +265,28 @@ def _piped(kind: str, sites: int, rest: str) -> str:
     return f"pars-dist {files.copied(kind, 5000, sites)} {rest} > ours.out"
 
 
+def _gigabyte() -> str:
+    return files.copied("outbreak", _GIGABYTE_OF_GENOMES, 30000)
+
+
+def _fitch_reading_genomes() -> str:
+    """One leaf is scored, with nearly every site excluded, so that reading is all the work."""
+    leaf = files.made("leaf.nwk", lambda: ["s0;\n"])
+    return f"pars-fitch -a {_gigabyte()} --exclude 2-. --subset {leaf} > ours.out"
+
+
+def _fitch_reading_ladder() -> str:
+    return f"pars-fitch -a {files.copied('diverse', _RUNGS, 4)} {files.ladder(_RUNGS)} > ours.out"
+
+
+def _seq_on_genomes(options: str) -> str:
+    return f"pars-seq {options} {_gigabyte()} > /dev/null"
+
+
+def _tree_on_ladder(options: str) -> str:
+    return f"pars-tree {options.format(files.name_map(_RUNGS))} {files.ladder(_RUNGS)} > /dev/null"
+
+
 RATIOS: dict[str, Callable[[], Row]] = {
     **{
         f"`{command.split()[0]}`, usflu": partial(
@@ -279,6 +313,22 @@ RATIOS: dict[str, Callable[[], Row]] = {
             partial(_piped, kind, sites, ""),
         )
         for kind, sites in [("outbreak", 30000), ("diverse", 2000)]
+    },
+    **{
+        f"`pars-seq {options}`, 1 GB of FASTA": partial(
+            _ratio, partial(_seq_on_genomes, options), "`pars-fitch`", _fitch_reading_genomes
+        )
+        for options in ("--to stats", "--to nexus", "--drop s0 --min-called 0.98 --variable")
+    },
+    **{
+        f"`pars-tree {options.format('MAP')}`, a ladder of {_RUNGS:,}": partial(
+            _ratio, partial(_tree_on_ladder, options), "`pars-fitch`", _fitch_reading_ladder
+        )
+        for options in (
+            "--to nexus",
+            "--rename {}",
+            "--drop s0 --midpoint --min-support 50 --ladderize",
+        )
     },
 }
 

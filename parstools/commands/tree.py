@@ -30,7 +30,7 @@ _ENDINGS = {
 
 @command(
     "pars-tree",
-    example="pars-tree --drop a --outgroup e --ladderize genes.nwk",
+    example="pars-tree --drop ant --outgroup earwig --ladderize genes.nwk",
     reads=registry.TREES,
     writes=["newick", "nexus"],
     default_format="by the ending of -o, or else newick",

@@ -106,6 +106,33 @@ def test_an_ordered_column_keeps_its_distances(folder):
     assert "whole steps" in failure("pars-seq --ordered size --to nexus", halves)
 
 
+@pytest.mark.parametrize("to", ["nexus", "tnt", "fasta", "table"])
+@pytest.mark.parametrize(
+    ("form", "matrix", "length"),
+    [
+        ('datatype=dna symbols="01*"', "a AR0* b CAN* c NT1A", 4),
+        ('symbols="ACGTN"', "a ACGT b ACGN c ACGT", 1),
+        ('symbols="+-" gap=~', "a +-+- b ++-- c ?-++", 3),
+        ('respectcase symbols="aAbB"', "a aaBb b AaBb c aAbb", 3),
+    ],
+)
+def test_unusual_symbols_keep_their_meaning(to, form, matrix, length, tmp_path):
+    text = f"#NEXUS\nbegin data; dimensions ntax=3 nchar=4; format {form}; matrix {matrix}; end;"
+    (tmp_path / "tree").write_text("(a,b,c);")
+    result = shell(f"pars-seq --to {to}", text)
+    advised = result.stderr.partition("read this with")[2].split("\n")[0]
+    assert output(f"pars-fitch tree -a - {advised}", result.stdout, tmp_path) == f"{length}\n"
+
+
+@pytest.mark.parametrize(("to", "row"), [("nexus", "c Z"), ("tnt", "c 2")])
+def test_a_files_own_order_of_symbols(to, row):
+    text = """#NEXUS
+        begin data; dimensions ntax=3 nchar=1; format symbols="5AZ"; matrix a 5 b 5 c Z; end;
+        begin assumptions; options deftype=ord; end;"""
+    written = output(f"pars-seq --to {to}", text)
+    assert row in written and output("pars-fitch <(echo '(a,b,c);') -a -", written) == "2\n"
+
+
 def test_sets_and_labels_follow_their_sites(folder):
     text = output("pars-seq shape.nex --variable", cwd=folder)
     assert "NCHAR=2" in text and "CHARSET head = 2;" in text and "EXSET * excluded = 2;" in text

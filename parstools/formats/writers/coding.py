@@ -1,6 +1,6 @@
 """The symbol that each state gets in a format, and from those the text of each cell."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from string import ascii_uppercase, digits
 from typing import NamedTuple
 
@@ -49,6 +49,11 @@ class Stretch(NamedTuple):
 
 def written_kind(part: Part) -> str:
     return part.kind if part.kind in _UNKNOWN else "discrete"
+
+
+def extra_states(kind: str, states: Iterable[str]) -> list[str]:
+    """Those that a NEXUS file has added to DNA or protein, such as 0 and 1 for indels."""
+    return [state for state in states if kind in _UNKNOWN and state not in (*MEANINGS[kind], GAP)]
 
 
 def stretches(matrix: Supermatrix, dialect: Dialect) -> Iterator[Stretch]:

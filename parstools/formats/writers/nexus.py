@@ -10,14 +10,16 @@ import numpy as np
 
 from parstools.formats.writers import declarations, names
 from parstools.formats.writers.coding import (
+    GAP,
     SCALE,
     UNDECLARED_SYMBOLS,
     Dialect,
     Stretch,
+    extra_states,
     written_kind,
 )
 from parstools.formats.writers.request import Request
-from parstools.formats.writers.rows import Chunks, Rows, in_margin
+from parstools.formats.writers.rows import Chunks, in_margin
 from parstools.model.supermatrix import Supermatrix
 
 _DATATYPES = {"dna": "DNA", "protein": "PROTEIN", "discrete": "STANDARD"}
@@ -30,12 +32,8 @@ _MIXED = _WITHOUT_U._replace(symbol_count=UNDECLARED_SYMBOLS)
 def write(request: Request) -> Chunks:
     matrix, alignment = request.matrix, request.matrix.alignment
     heads = in_margin(names.nexus_taxa(alignment.names), indent="    ")
-    is_mixed = len(set(map(written_kind, matrix.parts()))) > 1
-    rows = Rows.of_symbols(matrix, _MIXED if is_mixed else _DIALECT)
-    if {"T", "U"} <= rows.used_texts and not is_mixed:
-        rows = Rows.of_symbols(matrix, _WITHOUT_U)
+    rows, scale = _coded(matrix)
     blocks = declarations.blocks(rows.stretches)
-    scale = _scale(rows.stretches, is_mixed)
     opening = [
         "#NEXUS\n",
         "BEGIN DATA;",
@@ -51,6 +49,22 @@ def write(request: Request) -> Chunks:
         *_block("ASSUMPTIONS", list(_assumptions(matrix, rows.stretches))),
     ]
     return chain([_text(opening)], rows.lines(heads, request.workers), [_text(ending)])
+
+
+def _coded(matrix: Supermatrix) -> tuple[Rows, str]:
+    """The rows, and the discrete symbols in their order."""
+    parts = list(matrix.parts())
+    if len(set(map(written_kind, parts))) > 1:
+        rows = Rows.of_symbols(matrix, _MIXED)
+        return rows, _scale(rows.stretches, is_mixed=True)
+    if len(parts) == 1 and parts[0].kind == "discrete":
+        own = [state for state in parts[0].states or () if state != GAP]
+        if {*own} <= {*SCALE} and "".join(own) not in SCALE:  # the file chose its own order
+            return Rows.of_symbols(matrix, _DIALECT._replace(keeps_symbols=True)), "".join(own)
+    rows = Rows.of_symbols(matrix, _DIALECT)
+    if {"T", "U"} <= rows.used_texts:  # DNA has the one, and RNA the other
+        rows = Rows.of_symbols(matrix, _WITHOUT_U)
+    return rows, _scale(rows.stretches, is_mixed=False)
 
 
 def _text(lines: list[str]) -> bytes:
@@ -70,18 +84,18 @@ def _scale(stretches: list[Stretch], is_mixed: bool) -> str:
 
 
 def _datatype(blocks: list[declarations.Block], scale: str, texts: set[str]) -> str:
+    symbols = {*"".join(texts)} - {*"{}-?."}
     if len(blocks) > 1:
         # A reader that does not know MIXED takes the data as standard, and needs every symbol.
-        symbols = "".join(sorted({*scale, *"".join(texts)} - {*"{}-?"}))
         ranges = (f"{_DATATYPES[kind]}:{start + 1}-{stop}" for kind, start, stop in blocks)
-        return f'DATATYPE=MIXED({",".join(ranges)}) SYMBOLS="{symbols}"'
+        return f'DATATYPE=MIXED({",".join(ranges)}) SYMBOLS="{"".join(sorted({*scale, *symbols}))}"'
     kind = blocks[0].kind
     if kind == "discrete":
         return f'DATATYPE=STANDARD SYMBOLS="{scale}"'
-    if kind == "dna":
-        return "DATATYPE=RNA" if "U" in texts else "DATATYPE=DNA"
-    extra = "".join(residue for residue in _EXTRA_RESIDUES if residue in texts)
-    return f'DATATYPE=PROTEIN SYMBOLS="{extra}"' if extra else "DATATYPE=PROTEIN"
+    datatype = "RNA" if kind == "dna" and "U" in symbols else _DATATYPES[kind]
+    extra = extra_states(kind, sorted(set(map(str.upper, symbols))))
+    extra += [residue for residue in _EXTRA_RESIDUES if kind == "protein" and residue in symbols]
+    return f"DATATYPE={datatype}" + (f' SYMBOLS="{"".join(extra)}"' if extra else "")
 
 
 def _labels(request: Request, stretches: list[Stretch], scale: str) -> list[str]:

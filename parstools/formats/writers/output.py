@@ -1,10 +1,11 @@
 """The formats of pars-seq: what each can hold, and which one loses nothing."""
 
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from typing import NamedTuple
 
 from parstools.formats.writers import fasta, nexus, phylip, table, tnt
-from parstools.formats.writers.coding import GAP
+from parstools.formats.writers.coding import GAP, extra_states, written_kind
 from parstools.formats.writers.errors import Unwritable
 from parstools.formats.writers.request import Request
 from parstools.formats.writers.rows import Chunks
@@ -53,6 +54,9 @@ class Writer(NamedTuple):
                 notes.append(
                     f"left out the excluded sites ({count}): {form.title} cannot mark them"
                 )
+        is_mixed = len(set(map(written_kind, matrix.parts()))) > 1
+        if (name != "nexus" or is_mixed) and not self.literal:
+            matrix = _without_extra_states(matrix, notes)
         lost = [thing for thing in self._contents(matrix) if thing not in form.holds]
         chunks = form.write(Request(matrix, self.workers, self.literal, notes.append, lost.append))
         if not lost:
@@ -96,3 +100,15 @@ class Writer(NamedTuple):
             yield "site labels"
         if any(map(any, alignment.state_labels or ())):
             yield "state labels"
+
+
+def _without_extra_states(matrix: Supermatrix, notes: list[str]) -> Supermatrix:
+    """Only NEXUS can add states to DNA or protein, and only where that is all it holds."""
+    alphabets = list(matrix.alphabets)
+    for at, alphabet in enumerate(alphabets):
+        if extra := extra_states(alphabet.kind, alphabet.states):
+            alphabets[at] = replace(alphabet, kind="discrete")
+            notes.append(
+                f"wrote sequences as discrete data, since they have the state '{extra[0]}'"
+            )
+    return replace(matrix, alphabets=alphabets)

@@ -3,8 +3,16 @@
 from collections.abc import Iterator
 from itertools import chain
 
+from parstools.formats.alignments.symbols import DNA
 from parstools.formats.tables import tsv
-from parstools.formats.writers.coding import Dialect, Stretch, cell_text, missing_text, written_kind
+from parstools.formats.writers.coding import (
+    GAP,
+    Dialect,
+    Stretch,
+    cell_text,
+    missing_text,
+    written_kind,
+)
 from parstools.formats.writers.request import Request
 from parstools.formats.writers.rows import Chunks, Rows
 from parstools.model.supermatrix import Supermatrix
@@ -19,9 +27,10 @@ def write(request: Request) -> Chunks:
     kinds = set(map(written_kind, matrix.parts()))
     is_molecular = kinds in ({"dna"}, {"protein"})
     rows = Rows(matrix, list(_stretches(matrix)), _as_symbol if is_molecular else _as_word)
-    has_all_bases = {f"\t{base}" for base in "ACGT"} <= rows.used_texts
-    if is_molecular and not (kinds == {"dna"} and has_all_bases):
-        request.note(f"a table does not say what its cells are; read this with --type {min(kinds)}")
+    kind = kinds.pop() if is_molecular else "traits"
+    words = {text.strip().upper() for text in rows.used_texts}
+    if kind != ("dna" if {*"ACGT"} <= words <= {*DNA, GAP} else "traits"):
+        request.note(f"a table does not say what its cells are; read this with --type {kind}")
     header = ["id", *(alignment.site_names or map(str, matrix.numbers.tolist()))]
     heads = list(map(tsv.cell, alignment.names))
     return chain(tsv.write(header, []), rows.lines(heads, request.workers))
