@@ -5,7 +5,7 @@ from itertools import repeat
 
 import numpy as np
 
-from parstools.model.names import NameIndex, underscored
+from parstools.model.names import NameIndex
 
 
 class Wanted:
@@ -14,16 +14,16 @@ class Wanted:
     def __init__(self, names: Sequence[str]) -> None:
         self.names = names
         self._index = NameIndex(names)
-        self._keys = set(map(underscored, names))
+        self._has_blank = " " in "".join(names)
         self._is_seen = np.zeros(len(names), bool)
         self._table: list[str] = []
         self._found = np.empty(0, np.int32)  # by name in `_table`
-        self._has_loose_match = False
+        self._may_be_loose = False
 
     def find(self, table: list[str], samples: np.ndarray) -> np.ndarray:
         """For each sample of one input, given as an index into `table`, its place here or -1."""
-        found = self.look_up(table)[samples]
-        if self._has_loose_match:  # a_b stands for 'a b' only where that is absent
+        found = self._look_up(table)[samples]
+        if self._may_be_loose:  # a_b stands for 'a b' only where that is absent
             is_shared = (np.bincount(found + 1)[found + 1] > 1) & (found >= 0)
             for at in np.flatnonzero(is_shared).tolist():
                 if table[samples[at]] != self.names[found[at]]:
@@ -31,16 +31,16 @@ class Wanted:
         self._is_seen[found[found >= 0]] = True
         return found
 
-    def look_up(self, table: list[str]) -> np.ndarray:
+    def _look_up(self, table: list[str]) -> np.ndarray:
         """Each name's place here, or -1. The trees of a stream share one growing table."""
         if table is not self._table:
             self._table, self._found = table, self._found[:0]
         if new := table[len(self._found) :]:
             found = np.fromiter(map(self._index.exact.get, new, repeat(-1)), np.int32, len(new))
-            may_match = np.fromiter(map(self._keys.__contains__, map(underscored, new)), bool)
-            for at in np.flatnonzero(may_match & (found < 0)).tolist():
-                found[at] = self._index.find(new[at])
-                self._has_loose_match = True
+            if self._has_blank or " " in "".join(new):  # or else every match is exact
+                for at in np.flatnonzero(found < 0).tolist():
+                    found[at] = self._index.find(new[at])
+                self._may_be_loose = True
             self._found = np.append(self._found, found)
         return self._found
 

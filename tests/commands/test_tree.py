@@ -42,6 +42,7 @@ TREE = "((a:1,b:2)90:3,(c:4,(d:5,e:6)40:7)80:8,f:9);"
         ("((a:0,b:1)a:1,(c:0,d:1)c:2)a;", "--drop a", "(b:2,(c:0,d:1)c:2);"),
         ("('a b',a_b,c);", "--drop a_b", "('a b',c);"),
         ("('a b',c,d);", "--drop a_b", "(c,d);"),
+        ("(a,b,c);", "--drop a --rename <(printf 'old\\tnew\\na\\tb\\n')", "(b,c);"),
     ],
 )
 def test_edits(text, options, expected):

@@ -19,7 +19,7 @@ from parstools.formats.writers.coding import (
     written_kind,
 )
 from parstools.formats.writers.request import Request
-from parstools.formats.writers.rows import Chunks, in_margin
+from parstools.formats.writers.rows import Chunks, Rows, in_margin
 from parstools.model.supermatrix import Supermatrix
 
 _DATATYPES = {"dna": "DNA", "protein": "PROTEIN", "discrete": "STANDARD"}

@@ -15,7 +15,6 @@ from parstools.formats.writers.coding import (
 )
 from parstools.formats.writers.request import Request
 from parstools.formats.writers.rows import Chunks, Rows
-from parstools.model.supermatrix import Supermatrix
 
 _SEQUENCES = Dialect("a table", symbol_count=0)  # which renames no state
 
@@ -26,7 +25,7 @@ def write(request: Request) -> Chunks:
     matrix, alignment = request.matrix, request.matrix.alignment
     kinds = set(map(written_kind, matrix.parts()))
     is_molecular = kinds in ({"dna"}, {"protein"})
-    rows = Rows(matrix, list(_stretches(matrix)), _as_symbol if is_molecular else _as_word)
+    rows = Rows(matrix, list(_stretches(request)), _as_symbol if is_molecular else _as_word)
     kind = kinds.pop() if is_molecular else "traits"
     words = {text.strip().upper() for text in rows.used_texts}
     if kind != ("dna" if {*"ACGT"} <= words <= {*DNA, GAP} else "traits"):
@@ -36,10 +35,15 @@ def write(request: Request) -> Chunks:
     return chain(tsv.write(header, []), rows.lines(heads, request.workers))
 
 
-def _stretches(matrix: Supermatrix) -> Iterator[Stretch]:
+def _stretches(request: Request) -> Iterator[Stretch]:
+    matrix = request.matrix
     for part in matrix.parts():
         if part.states is not None:
-            yield Stretch(part.start, part.stop, written_kind(part), part.states, part.states)
+            symbols = part.states
+            if not request.literal and len({*map(str.lower, symbols)}) < len(symbols):
+                request.lose("states that differ only in case")
+                symbols = tuple(GAP if own == GAP else str(at) for at, own in enumerate(symbols))
+            yield Stretch(part.start, part.stop, written_kind(part), part.states, symbols)
             continue
         for site in range(part.start, part.stop):
             words = tuple(matrix.alignment.alphabet.states_at(site))

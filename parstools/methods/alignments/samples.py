@@ -15,13 +15,14 @@ from parstools.model.supermatrix import Supermatrix
 def select(alignment: Alignment, selection: Selection, place: str) -> Alignment:
     """The chosen samples, of which there may be none, in their order and under their new names."""
     table = alignment.names
-    kept = np.flatnonzero(selection.keeps(table, np.arange(len(table))))
+    everyone = np.arange(len(table))
+    kept = np.flatnonzero(selection.keeps(table, everyone))
     if len(kept) < len(table):
         alignment = alignment.take(kept)
     if not selection.old_names:
         return alignment
     old = alignment.names
-    found = selection.old_names.find(table, kept).tolist()
+    found = selection.old_names.find(table, everyone)[kept].tolist()
     names = [selection.new_names[at] if at >= 0 else name for name, at in zip(old, found)]
     if len(set(names)) < len(names):
         firsts = first_equals(names)

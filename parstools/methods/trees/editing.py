@@ -65,6 +65,8 @@ class Editor:
         if self._reshapes or self._renamer:
             tree = self.labels.sorted(tree)
         if self._prunes:
+            if (old_names := self.selection.old_names) and not old_names.seen_count:
+                old_names.find(tree.names, tree.samples[tree.leaves])  # a dropped sample counts too
             is_kept = self._kept_leaves(tree)
             # An outgroup that is to be dropped must first give the tree its root.
             roots_first = bool(self.outgroup) and not (self._outgroup_leaves(tree) & is_kept).any()
