@@ -24,7 +24,7 @@ from parstools.pictures.terminal import Terminal
 from parstools.pictures.tree_layout import Cutting, TreeLayout
 
 _KINDS = ["text", "svg", "png", "pdf"]
-_ENDINGS = {kind: kind for kind in _KINDS}
+_ENDINGS = {kind: kind for kind in _KINDS if kind != "text"}
 _NAMES_ON_A_PAGE, _NAMES_TO_ZOOM = 500, 20_000
 _MOST_EDGES = 200_000
 _FILE_WIDTH = 100
@@ -76,7 +76,7 @@ def main(
         raise click.UsageError("--column needs a table: add --colour TABLE")
     if threshold is not None and depth is not None:
         raise click.UsageError("a picture shows one cut: give --threshold or --depth")
-    kind = to if given("to") else format_by_ending(run.out, _ENDINGS) or "text"
+    kind = to if given("to") else format_by_ending(run.out, _ENDINGS, "draw") or "text"
     on_terminal = run.out == "-" and sys.stdout.isatty()
     if on_terminal and kind in ("png", "pdf"):
         raise click.UsageError(f"a terminal cannot show {kind.upper()}: add -o picture.{kind}")

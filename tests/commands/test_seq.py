@@ -175,7 +175,7 @@ def test_failures(folder, arguments, words):
 @pytest.mark.parametrize(
     "name",
     ["Zanol2014.nex", "papilloma140_aa.fasta", "its354.fasta"]
-    + [f"morphology/{name}" for name in ("Nesbitt.nex", "cynmix.nex", "Ward.tnt")],
+    + [f"morphology/{name}" for name in ("Nesbitt.nex", "cynmix.nex", "Mirande.tnt")],
 )
 def test_real_matrices_keep_their_length(name, tmp_path):
     script = """

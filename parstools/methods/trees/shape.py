@@ -9,7 +9,11 @@ from parstools.model.tree import NONE, Tree
 
 
 def pruned(tree: Tree, is_kept: np.ndarray) -> Tree:
-    """The tree on the marked leaves, of which there must be one. Nodes left with one child go."""
+    """The tree on the marked leaves, of which there must be one. Nodes left with one child go,
+    but a lone leaf keeps a root, since few programs read a tree without brackets."""
+    if np.count_nonzero(is_kept) == 1:
+        is_root = np.arange(len(tree)) == tree.root
+        return replace(tree, labels=None, supports=None).keeping(is_kept | is_root)
     leads_to_kept = tree.sum_below(is_kept)[:-1] > 0
     child_counts = np.bincount(tree.parent[:-1][leads_to_kept], minlength=len(tree))
     return _merged(tree, is_kept | (child_counts > 1))
