@@ -15,7 +15,7 @@ TREE = "((a:1,b:2)90:3,(c:4,(d:5,e:6)40:7)80:8,f:9);"
         (TREE, "--drop c", "((a:1,b:2)90:3,(d:5,e:6)80:15,f:9);"),
         (TREE, "--samples c,d,e", "(c:4,(d:5,e:6)40:7);"),
         (TREE, "--samples a,b,f --drop b", "(a:4,f:9);"),
-        (TREE, "--samples e", "(e:21);"),
+        (TREE, "--samples e --midpoint", "(e:21);"),
         (TREE, "--outgroup d,e", "((d:5,e:6)40:3.5,(c:4,((a:1,b:2)90:3,f:9)80:8)40:3.5);"),
         (TREE, "--outgroup f --drop f", "((a:1,b:2)90:3,(c:4,(d:5,e:6)40:7)80:8);"),
         (TREE, "--ladderize", "(f:9,(a:1,b:2)90:3,(c:4,(d:5,e:6)40:7)80:8);"),

@@ -87,7 +87,7 @@ class Editor:
         return _by_node(tree, self.outgroup.find(tree.names, tree.samples[tree.leaves]) >= 0)
 
     def _rooted(self, tree: Tree) -> Tree:
-        if self.midpoint:
+        if self.midpoint and len(tree.leaves) > 1:
             rooting.check_has_midpoint(tree)
             tree = rooting.at_midpoint(tree, keeps_whole=False)
         elif self.outgroup:
