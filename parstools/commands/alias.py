@@ -11,11 +11,11 @@ from parstools.commands.frame.options import symbol_options
 from parstools.commands.frame.run import Run
 from parstools.errors import MatrixTooLarge
 from parstools.formats import read, registry
-from parstools.formats.alignments import phylip_writer
 from parstools.formats.alignments.symbols import SymbolPolicy
 from parstools.formats.distances import matrix_writer
 from parstools.formats.tables import aliases
 from parstools.formats.trees import newick
+from parstools.formats.writers import phylip
 from parstools.model.edges import Edges
 
 
@@ -24,7 +24,7 @@ from parstools.model.edges import Edges
     example="pars-alias --map names.tsv seqs.fasta > infile\n"
     "pars-nj infile | pars-alias --restore names.tsv",
     reads=[*registry.ALIGNMENTS, *registry.DISTANCES, "newick", "phyloxml"],
-    makes="trees",
+    makes="trees",  # with --restore
     threads=False,
     advice={MatrixTooLarge: "give the alignment instead"},
 )
@@ -57,7 +57,7 @@ def main(
         else:
             alignment = read.read_alignment(source, policy)
             short, table = aliases.make(alignment.names)
-            chunks = phylip_writer.write(alignment, short, source.name)
+            chunks = phylip.write_strict(alignment, short, source.name, run.workers)
         run.write(chunks)
         # Last, so that a failure leaves an old map whole. A pipe's reader still waits for our end.
         run.write(table, new_map)
