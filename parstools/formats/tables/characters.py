@@ -19,7 +19,9 @@ from parstools.model.alphabet import MOST_CODES, Alphabet, Kind
 from parstools.model.arrays import offsets_of
 from parstools.workers import Workers, spans
 
-_SEQUENCE = re.compile(r"(?=.*[ACGT])[ACGTUN?-]{30,}|[01?-]{30,}", re.IGNORECASE)
+_SEQUENCE = re.compile(
+    r"(?=.*[ACGT])[ACGTUN?-]{30,}|[01?-]{30,}|[\d?-]( [\d?-]){4,}", re.IGNORECASE
+)
 _BAND = 32  # columns that are copied out together, so that walking down each stays in the cache
 
 

@@ -55,7 +55,7 @@ class Command(NamedTuple):
 
 
 def commands(source: Source) -> Iterator[Command]:
-    """Those before 'proc /'. Each entry of cnames comes as a command of that name."""
+    """Those before 'proc /' or 'mrp'. Each entry of cnames comes as a command of that name."""
     text = b"".join(source.chunks()).rstrip(b"\x1a")  # DOS's end of file
     if NO_BREAK_SPACE[:1] in text:  # one byte is found much faster than two
         text = text.replace(NO_BREAK_SPACE, b" ")
@@ -69,6 +69,8 @@ def commands(source: Source) -> Iterator[Command]:
         end = text.find(b";", found.end())
         body = text[found.end() : end if end >= 0 else None]
         if name == "procedure" and body.strip() in (b"/", b"-"):
+            return
+        if name == "mrp":  # it swaps the matrix for another, to which the rest applies
             return
         if end < 0:
             raise DataError("the last command has no ';'; it may be cut short", source.place(line))
