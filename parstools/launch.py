@@ -17,6 +17,7 @@ from importlib import import_module
 from typing import NoReturn
 
 from parstools.errors import DataError
+from parstools.memory import require_room_to_load
 
 _ENDING_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 # From glibc's malloc.h.
@@ -58,6 +59,7 @@ def _run(name: str, module: str) -> int:
     import click
 
     try:
+        require_room_to_load("NumPy")
         command = import_module(module).main
         gc.freeze()
         gc.enable()
@@ -69,7 +71,7 @@ def _run(name: str, module: str) -> int:
     except click.ClickException as error:
         error.show()
         return error.exit_code
-    except (DataError, OSError) as error:  # from outside the command: PARSTOOLS_CPU, or --help
+    except (DataError, OSError) as error:  # before the command runs, or from --help
         click.echo(f"{name}: {error}", err=True)
         return 1
     return 0

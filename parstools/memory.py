@@ -10,6 +10,9 @@ from typing import NamedTuple
 from parstools.errors import DataError
 
 _SURELY_FITS = 16e6  # bytes; a job this small is not worth reading the limits for
+_STATM_FIELDS = {resource.RLIMIT_AS: 0, resource.RLIMIT_DATA: 5}
+# What loading each library maps, most of it for OpenBLAS.
+_LIBRARY_BYTES = {"NumPy": 95e6, "SciPy": 125e6, "Matplotlib": 110e6}
 _OWN_GROUPS = "/proc/self/cgroup"
 # By controller, which is empty in cgroup v2: where the groups are, and each one's limit.
 _GROUP_LIMITS = {
@@ -40,13 +43,24 @@ def _group_limits() -> Iterator[int]:
             yield from map(int, filter(str.isdigit, sizes))
 
 
-def tightest_limit() -> Limit:
+def _ulimits() -> Iterator[Limit]:
+    """These count what is merely mapped, so libraries and stacks have taken their share."""
+    for kind, field in _STATM_FIELDS.items():
+        if (size := resource.getrlimit(kind)[0]) != resource.RLIM_INFINITY:
+            pages = _text_of("/proc/self/statm").split()
+            used = int(pages[field]) * resource.getpagesize() if pages else 0
+            yield Limit(max(size - used, 0), "ulimit leaves")
+
+
+def has_ulimit() -> bool:
+    """Allocates next to nothing, so it can be asked when memory has run out."""
+    return any(resource.getrlimit(kind)[0] != resource.RLIM_INFINITY for kind in _STATM_FIELDS)
+
+
+def _tightest_limit() -> Limit:
     limits = [Limit(os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES"), "this machine has")]
     limits += (Limit(size, "this job or container may use") for size in _group_limits())
-    for kind in (resource.RLIMIT_AS, resource.RLIMIT_DATA):
-        if (size := resource.getrlimit(kind)[0]) != resource.RLIM_INFINITY:
-            limits.append(Limit(size, "ulimit allows"))
-    return min(limits)
+    return min([*limits, *_ulimits()])
 
 
 def _in_units(size: float) -> str:
@@ -55,7 +69,7 @@ def _in_units(size: float) -> str:
 
 def memory_shortfall(size: float, what: str) -> str | None:
     """In words, why a job that needs `size` bytes cannot fit; None if it can."""
-    if size <= _SURELY_FITS or size <= (limit := tightest_limit()).size:
+    if size <= _SURELY_FITS or size <= (limit := _tightest_limit()).size:
         return None
     needed, allowed = _in_units(size), _in_units(limit.size)
     return f"{what} would need {needed} of memory, and {limit.wording} {allowed}"
@@ -65,3 +79,9 @@ def require_memory(size: float, what: str, advice: str, place: str | None = None
     """Refuse at once a job that needs `size` bytes and cannot fit."""
     if shortfall := memory_shortfall(size, what):
         raise DataError(f"{shortfall}; {advice}", place)
+
+
+def require_room_to_load(library: str) -> None:
+    """Short of address space, the OpenBLAS in these libraries may try again for ever."""
+    if has_ulimit():
+        require_memory(_LIBRARY_BYTES[library], f"loading {library}", "raise that limit")

@@ -13,6 +13,7 @@ from parstools.commands.frame.run import Run
 from parstools.errors import DataError
 from parstools.formats import detect, read, registry
 from parstools.formats.source import Source
+from parstools.memory import require_room_to_load
 from parstools.methods import errors
 from parstools.methods.clusters.cuts import Cut, Cutter
 from parstools.model.edges import Edges
@@ -131,11 +132,8 @@ def _picture(subject: Subject, style: Style, kind: str) -> bytes:
     import logging
 
     logging.getLogger("matplotlib").setLevel(logging.ERROR)  # it reports on its caches at import
-    from parstools.pictures import (
-        heatmap,
-        network,
-        tree,  # these load Matplotlib
-    )
+    require_room_to_load("Matplotlib")
+    from parstools.pictures import heatmap, network, tree
 
     if isinstance(subject, TreeLayout):
         canvas = tree.draw(subject, style)

@@ -11,7 +11,7 @@ from parstools.commands.frame.assumptions import Assumptions, assumption_options
 from parstools.commands.frame.command import FILE, command
 from parstools.commands.frame.options import Amount, format_by_ending, given, symbol_options
 from parstools.commands.frame.run import Run
-from parstools.commands.frame.selection import Choice, selection_options, unmatched
+from parstools.commands.frame.selection import Choice, selection_options, unmatched, unused_names
 from parstools.errors import DataError, counted, listing
 from parstools.formats import detect, read, registry
 from parstools.formats.alignments.symbols import SymbolPolicy
@@ -110,10 +110,12 @@ def _read(
     parts, formats = [], []
     for file in files:
         source = run.input(file)
+        source.note = notes.append
         formats.append(detect.format_of(source))
         parts.append(samples.select(read.read_alignment(source, policy), selection, source.name))
     if error := unmatched(selection):
         raise error
+    notes += unused_names(selection)
     if not any(map(len, parts)):
         raise DataError("no sample is left; check --samples and --drop")
     matrix = joining.join(parts, list(map(_title, files)))

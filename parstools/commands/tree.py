@@ -7,7 +7,7 @@ import click
 from parstools.commands.frame.command import command, file_argument
 from parstools.commands.frame.options import NAMES, format_by_ending, given
 from parstools.commands.frame.run import Run
-from parstools.commands.frame.selection import Choice, selection_options, unmatched
+from parstools.commands.frame.selection import Choice, selection_options, unmatched, unused_names
 from parstools.commands.frame.support import Support
 from parstools.errors import DataError, counted
 from parstools.formats import read, registry
@@ -104,6 +104,11 @@ def _once_names_match(editor: Editor, trees: Iterator[Tree]) -> Iterator[Tree]:
 def _notes(editor: Editor) -> Iterator[str]:
     if editor.labels.took_numbers_as_samples:
         yield "the inner labels name leaves, so they were taken as samples, and not as supports"
+    if label := editor.labels.mixed_label:
+        yield f"took labels such as '{label}' for names, which stay with nodes and not with splits"
+    if count := editor.exceptions.with_comments:
+        yield f"left out the [comments] within {counted(count, 'tree')}, with any support in them"
+    yield from unused_names(editor.selection)
     if (collapser := editor.collapser) and collapser.converted_to is not None:
         yield f"on the scale of these supports, --min-support is {to_text(collapser.converted_to)}"
     if count := editor.exceptions.emptied:

@@ -53,6 +53,8 @@ def _read(path: str, name: str) -> Iterator[bytes]:
         try:
             with xopen(packed, "rb", threads=0) as file:
                 yield from iter(lambda: file.read(CHUNK), b"")
+        except MemoryError:
+            raise
         except Exception as error:  # each decompressor has errors of its own
             message = f"cannot be read to its end ({error}); it may be cut short or damaged"
             raise DataError(message, name) from None

@@ -27,7 +27,7 @@ def first_sheet(content: bytes, place: str) -> FirstSheet:
 
     try:
         book = CalamineWorkbook.from_filelike(io.BytesIO(content))
-        rows = book.get_sheet_by_index(0).to_python(skip_empty_area=False)
+        rows = book.get_sheet_by_index(0, load_merged_cells=False).to_python(skip_empty_area=False)
     except CalamineError as error:
         message = f"is no workbook that can be read ({error}); save it as .xlsx or as text"
         raise DataError(message, place) from None

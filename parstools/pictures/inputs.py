@@ -10,6 +10,7 @@ from parstools.formats.source import Source
 from parstools.formats.tables import clusters, metadata, sheet
 from parstools.formats.tables.states import MISSING
 from parstools.kernels.text.numbers import from_text
+from parstools.model.names import NameIndex, fold
 from parstools.pictures.heatmap_layout import HeatMap
 from parstools.pictures.style import Colours
 
@@ -48,7 +49,10 @@ def read_colours(
     table, rows = metadata.read(source, names)
     titles = table.header[1:]
     if column is not None and column not in titles:
-        raise DataError(f"has no column '{column}'; choose from {listing(titles, 20)}", source.name)
+        if (alike := NameIndex(titles, fold).find(column)) < 0:
+            message = f"has no column '{column}'; choose from {listing(titles, 20)}"
+            raise DataError(message, source.name)
+        column = titles[alike]
     title = column or next(
         (name for name in titles if not sheet.REMARKS.fullmatch(name)), titles[0]
     )

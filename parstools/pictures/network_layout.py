@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from parstools.memory import require_room_to_load
 from parstools.model.edges import Edges
 from parstools.model.tree import Tree
 
@@ -203,6 +204,7 @@ def _fan(
 
 def _spread(places: np.ndarray, radii: np.ndarray) -> np.ndarray:
     """Push overlapping discs apart."""
+    require_room_to_load("SciPy")
     from scipy.spatial import KDTree
 
     usual = 1.3 * np.median(radii)

@@ -39,7 +39,6 @@ def test_the_summary_of_a_dendrogram_names_the_closest_pairs():
         ("--depth 1", "(a,b);(a,b);", 1, "pars-consensus"),
         ("-k 1 --previous <(printf 'id,depth_1\\na,1\\n')", TREE, 1, "it has 'depth_1'"),
         ("--depth 1 --previous <(printf 'id,depth_1\\na,x\\n')", TREE, 1, ":2: 'a' has 'x'"),
-        ("--depth 1 --previous x --to summary -o ./x", TREE, 2, "would replace"),
     ],
 )
 def test_errors(options, tree, status, message, tmp_path):

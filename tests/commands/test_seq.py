@@ -33,7 +33,7 @@ def rows(fasta):
         ("one.fa", "a=ACGT-N b=ACRT?A c=NNNNNC", ""),
         ("one.fa --gaps state", "a=ACGT-N b=ACRT?A c=NNNNNC", ""),
         ("one.fa --ambiguous missing --drop a", "b=ACNT?A c=NNNNNC", ""),
-        ("one.fa --samples c,a --rename map.tsv", "b=ACGT-N c=NNNNNC", ""),
+        ("one.fa --samples c,a --rename map.tsv", "b=ACGT-N c=NNNNNC", "called 'absent'"),
         ("one.fa --min-called 0.5", "a=ACGT-N b=ACRT?A", "--min-called dropped 1 sample: 'c'"),
         ("one.fa --max-ambiguous 0", "a=ACGT-N c=NNNNNC", "dropped 1 sample: 'b'"),
         ("one.fa --exclude 1-5 --min-called 1", "b=A c=C", "excluded sites (5)"),

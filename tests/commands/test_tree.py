@@ -141,3 +141,24 @@ def test_real_gene_trees_keep_their_supports():
     genes = real_data("1kp_genetrees.tre").read_text().splitlines()[:40]
     edited = output("pars-tree --midpoint --ladderize --to nexus | pars-tree", "\n".join(genes))
     assert list(map(labelled_splits, edited.splitlines())) == list(map(labelled_splits, genes))
+
+
+def test_the_scale_of_supports_is_that_of_the_unpruned_tree():
+    tree = "((a,b)100,(c,d)1,(e,f)0);"
+    assert output("pars-tree --drop a --min-support 50", tree) == "(b,c,d,e,f);\n"
+
+
+@pytest.mark.parametrize(
+    ("options", "tree", "note"),
+    [
+        ("", "((a,b)[&prob=0.9],c,d);", "[comments] within 1 tree"),
+        ("", "[&R] (('a[1]',b),c,d)[0.5];", ""),
+        ("--outgroup a", "((a,b)Node1/90,c,d);", "'Node1/90' for names"),
+        ("--outgroup a", "((a,b)Node1,c,d);", ""),
+        ("--rename <(echo a,x; echo bb,y)", "(a,b,c);", "no sample is called 'bb'"),
+        ("--drop b --rename <(echo a,x; echo b,y)", "(a,c,d);(a,b,c);", ""),
+    ],
+)
+def test_what_is_not_kept_or_not_used_is_said(options, tree, note):
+    result = shell(f"pars-tree {options}", tree)
+    assert result.returncode == 0 and note in result.stderr and bool(result.stderr) == bool(note)

@@ -13,6 +13,7 @@ from parstools.commands.frame import output
 from parstools.commands.frame.advice import Advice, advising
 from parstools.commands.frame.run import Content, Run, one_line
 from parstools.errors import DataError
+from parstools.memory import has_ulimit
 
 _MOST_THREADS = 1024
 
@@ -50,8 +51,12 @@ def error_boundary(name: str) -> Iterator[None]:
     except OSError as error:
         message = f"{error.filename}: {error.strerror}" if error.filename else str(error)
         raise _Failure(one_line(name, message)) from None
-    except MemoryError:
-        message = "out of memory; use a smaller input or a larger machine"
+    except (MemoryError, ImportError, SystemError, RuntimeError) as error:
+        # Under ulimit, a library that cannot be mapped or a thread with no stack fails otherwise.
+        if not (isinstance(error, MemoryError) or has_ulimit()):
+            raise
+        remedy = "raise the ulimit" if has_ulimit() else "a larger machine"
+        message = f"out of memory; use a smaller input or fewer threads, or {remedy}"
         raise _Failure(one_line(name, message)) from None
 
 

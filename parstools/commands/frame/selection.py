@@ -21,7 +21,8 @@ class Choice(NamedTuple):
             return Selection(self.samples, self.drop)
         from parstools.formats.tables import name_map
 
-        return Selection(self.samples, self.drop, name_map.read(run.side_input(self.rename)))
+        renamed = name_map.read(run.side_input(self.rename, holds="names"))
+        return Selection(self.samples, self.drop, renamed)
 
 
 def unmatched(selection: Selection, outgroup: Wanted | None = None) -> DataError | None:
@@ -34,6 +35,12 @@ def unmatched(selection: Selection, outgroup: Wanted | None = None) -> DataError
         problem = f"no sample has any of the map's old names, {listing(old_names.names, 3)}"
         return DataError(f"{problem}; give --rename a table of old names and then new ones")
     return None
+
+
+def unused_names(selection: Selection) -> list[str]:
+    """A note, since a map's row for another sample looks just like a misspelt one."""
+    unseen = selection.old_names.unseen if selection.old_names else []
+    return [f"--rename: no sample is called {listing(unseen, 3)}"] if unseen else []
 
 
 selection_options = bundle(

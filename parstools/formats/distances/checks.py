@@ -34,16 +34,16 @@ def identities_error(subject: str, place: str) -> DataError:
 
 def own_distance_error(name: str, value: float, place: str) -> DataError:
     problem = f"'{name}' to '{name}' is {to_text(value)}"
+    if np.isnan(value):
+        return DataError(f"'{name}' to '{name}' is no number; write 0", place)
     if round(value, 3) in (1, 100):
         return identities_error(f"{problem}, so these are", place)
     return DataError(f"{problem}, not 0; these must be distances", place)
 
 
-def doubt_about(lowest: float, highest: float, is_whole: bool) -> list[str]:
+def doubt_about(lowest: float, highest: float) -> list[str]:
     """Where no sample's distance to itself is given, only their range can tell identities."""
-    if not is_whole and any(
-        _LEAST_IDENTITY * full <= lowest <= highest <= full for full in (1, 100)
-    ):
+    if any(_LEAST_IDENTITY * full <= lowest < full and highest <= full for full in (1, 100)):
         span = f"{to_text(lowest)} to {to_text(highest)}"
         return [f"took its values for distances, though {span} would suit identities"]
     return []
@@ -89,7 +89,5 @@ def checked_matrix(
         )
     doubts = []
     if not has_diagonal and count > 2 and values[0, 1:].min() > 0:
-        rows = [values[row, :row] for row in range(1, count)]
-        is_whole = not any((row % 1).any() for row in rows)
-        doubts = doubt_about(min(row.min() for row in rows), values.max(), is_whole)
+        doubts = doubt_about(min(values[row, :row].min() for row in range(1, count)), values.max())
     return DistanceMatrix(names, values), doubts

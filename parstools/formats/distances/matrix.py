@@ -10,6 +10,7 @@ from parstools.formats.distances import checks, phylip
 from parstools.formats.source import Source, decode
 from parstools.formats.tables import cells, header, sniff
 from parstools.formats.tables.cells import BLANK
+from parstools.formats.tables.marks import MarkWatch
 from parstools.kernels.text.matrix import read_lines
 from parstools.model.distances import DistanceMatrix
 
@@ -82,12 +83,12 @@ def _stack(
     """The rows that are not empty, in one array. Counts stay counts, which take less room."""
     names: list[str] = []
     values = np.empty((len(columns), len(columns)), np.uint16)
-    commas, line = cells.CommaWatch(), layout.top.body_line if layout.headings else layout.top.line
+    marks, line = MarkWatch(source), layout.top.body_line if layout.headings else layout.top.line
     for own_names, rows, block in _blocks(source, layout, columns):
         if block:
             if not block.is_whole:
                 raise cells.unclosed_quote(source.place(line + block.lines_before(len(rows))))
-            commas.see(block, source, line)
+            marks.see(block, line)
             for row in np.flatnonzero(rows[:, -1] > BLANK)[:1].tolist():
                 message = (
                     f"this row has more than the {counted(len(columns), 'column')} of the first"
@@ -105,7 +106,7 @@ def _stack(
             values = larger
         values[len(names) : stop] = rows
         names += own_names
-    commas.check()
+    marks.check()
     return names, values[: len(names)]
 
 

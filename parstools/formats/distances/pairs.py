@@ -10,6 +10,7 @@ from parstools.formats.distances import checks
 from parstools.formats.source import Source
 from parstools.formats.tables import cells, header, sniff
 from parstools.formats.tables.cells import Block
+from parstools.formats.tables.marks import MarkWatch
 from parstools.formats.tables.sniff import PairColumns, PairLayout
 from parstools.kernels.text.numbers import to_text
 from parstools.model.edges import Edges
@@ -30,7 +31,7 @@ class _Reader:
         self.names = cells.word_table(layout.top.separator, source.name)
         self.batches: list[tuple[np.ndarray, ...]] = []
         self.line = layout.top.body_line if layout.has_header else layout.top.line
-        self.commas = cells.CommaWatch()
+        self.marks = MarkWatch(source)
         self.has_own_distance = False  # whether some sample is listed with itself
         self.limit = np.inf
         self.parts: Counter[tuple[int, int]] = Counter()
@@ -56,7 +57,7 @@ class _Reader:
 
     def _add_until_other_columns(self, block: Block, columns: PairColumns) -> int | None:
         """Returns the row of a header that changed the columns, if there is one."""
-        self.commas.see(block, self.source, self.line)
+        self.marks.see(block, self.line)
         start = 0
         for odd in np.flatnonzero(~(block.numbers[:, _DISTANCE] > cells.BLANK)).tolist():
             self._add_rows(block, start, odd)
@@ -132,7 +133,7 @@ class _Reader:
             raise DataError(message, self.source.place(self.open_part))
 
     def finish(self) -> Edges:
-        self.commas.check()
+        self.marks.check()
         self._check_part_ended()
         for (_, total), seen in self.parts.items():
             lost = next((n for n in range(1, total + 1) if self.parts[n, total] < seen), None)
@@ -167,7 +168,7 @@ def read(source: Source) -> Edges:
     decisions = list(layout.guesses)
     if len(edges) and not (layout.is_named_distance or reader.has_own_distance):
         lengths = edges.lengths
-        decisions += checks.doubt_about(lengths.min(), lengths.max(), not (lengths % 1).any())
+        decisions += checks.doubt_about(lengths.min(), lengths.max())
     if decisions:
         source.note(
             "; ".join(

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
+from unicodedata import normalize
 
 import numpy as np
 
@@ -17,6 +18,7 @@ from parstools.memory import require_memory
 
 EMPTY = -1
 BLANK = kernel.BLANK
+BLANK_WORDS = ("", "-", "NA")
 TAB, SPACE = ord("\t"), ord(" ")
 _QUOTED = re.compile(r'"(?:[^"]|"")*"')
 _TEXT_FORMULA = re.compile(r'="([^"]*)"')  # how exports stop a spreadsheet from turning 007 into 7
@@ -39,7 +41,12 @@ def word_table(separator: int, place: str | None) -> NameTable:
     def decoded(spelling: bytes) -> str:
         return spelling.decode(errors="replace") if place is None else decode(spelling, place)
 
-    return NameTable(lambda spelling: word_of(decoded(spelling), separator))
+    def word_for(spelling: bytes) -> str:
+        word = word_of(decoded(spelling), separator)
+        return word if word.isascii() else accented.setdefault(normalize("NFC", word), word)
+
+    accented: dict[str, str] = {}  # an accent may be coded in two ways, and the first is kept
+    return NameTable(word_for)
 
 
 def pieces(source: Source, start: int) -> Iterator[bytes]:
@@ -111,7 +118,7 @@ class Block(NamedTuple):
     text: bytes
     separator: int
     spans: np.ndarray  # of the words, by row and column asked for
-    numbers: np.ndarray  # likewise; NaN where there is none, but BLANK for an empty cell or a dash
+    numbers: np.ndarray  # likewise; NaN where there is none, but BLANK for BLANK_WORDS
     rows: np.ndarray  # see kernels/text/layouts.pxd
     commas: kernel.Commas
 
@@ -139,25 +146,3 @@ def read_numbers(
     word_slots[list(word_columns)] = np.arange(len(word_columns))
     number_slots[list(number_columns)] = np.arange(len(number_columns))
     return Block(text, separator, *kernel.split_numbers(text, separator, word_slots, number_slots))
-
-
-class CommaWatch:
-    """1,234 may be a thousand or one. It is taken for one only beside a number such as 0,5."""
-
-    def __init__(self) -> None:
-        self._has_decimal = False
-        self._error: DataError | None = None
-
-    def see(self, block: Block, source: Source, line: int) -> None:
-        """The block starts on this `line`."""
-        self._has_decimal |= block.commas.has_decimal
-        if (at := block.commas.doubtful_at) >= 0 and not self._error:
-            number = block.text[at : block.text.index(b",", at) + len(",000")].decode()
-            self._error = DataError(
-                f"the comma in {number} may mark decimals or thousands; write numbers without one",
-                source.place(line + block.text.count(b"\n", 0, at)),
-            )
-
-    def check(self) -> None:
-        if self._error and not self._has_decimal:
-            raise self._error

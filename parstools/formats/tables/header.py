@@ -1,6 +1,7 @@
 """The sniffer's first step: a table's separator, and which of its first rows is the header."""
 
 import re
+import string
 from collections import Counter
 from itertools import pairwise
 from typing import NamedTuple
@@ -140,13 +141,20 @@ def _counts_up(headings: list[str]) -> bool:
     return are_numbers and all(a < b for a, b in pairwise(map(value_of, headings)))
 
 
+def may_be_data(row: list[str], below: list[list[str]]) -> bool:
+    """Whether each of a row's cells, but its first, comes again under it."""
+    columns = list(zip(row, zip(*below)))[1:]
+    is_repeated = bool(columns) and all(cell in column for cell, column in columns)
+    return is_repeated and not ID.fullmatch(row[0])
+
+
 def is_data(row: list[str], below: list[list[str]]) -> bool:
     """Whether most of a row's cells are like those under them."""
     if ID.fullmatch(row[0]):
         return False
-    is_seen_below = all(cell in column for cell, column in list(zip(row, zip(*below)))[1:])
-    if _counts_up(row[1:]) and not (below and is_seen_below):
-        return False
+    if _counts_up(row[1:]):
+        stems = {other[0].rstrip(string.digits) for other in below}
+        return may_be_data(row, below) and row[0].rstrip(string.digits) in stems  # s1 above s2
     votes = 0
     for index, cell in enumerate(row[1:SAMPLED_COLUMNS], 1):
         column = {other[index] for other in below if other[index] not in MISSING}
@@ -191,7 +199,7 @@ def _count_titles(grid: Grid, rows: np.ndarray) -> int:
             is_title = extents[at] < width and is_set_apart
         elif extents[at] >= width:  # a full row gives way only to a plain header
             is_outdone = _is_header(following, below) and (
-                not _is_header(row, below) or row[0].startswith("#")
+                not _is_header(row, below) or row[0][:1] in ("", "#")
             )
             is_title = bool(ID.fullmatch(following[0])) and (is_set_apart or is_outdone)
         else:

@@ -8,13 +8,15 @@ import numpy as np
 from parstools.errors import DataError
 from parstools.formats.source import Source
 from parstools.formats.tables import header, sheet, states
+from parstools.formats.tables.cells import BLANK_WORDS
 from parstools.formats.tables.sheet import Sheet
 from parstools.formats.tables.states import MISSING, NUMBER, value_of
 from parstools.model.names import NameList
 
 # Headings are matched in lower case, with blanks for underscores and without any "(...)" or "#".
 _TYPING_RESULT = (
-    r"(cg|wg|r)?st( id)?|sequence type|clonal complex|cc|complex type|scheme|hc\d+|ebg|cgc \d+|"
+    r"(cg|wg|r)?st( id)?|sequence type|clonal complex|cc|ct|complex type|(cg|wg)?mlst( st)?|"
+    r"scheme|hc\d+|ebg|cgc \d+|"
     r"lincode|perc\.? good targets|missing values in distance columns"
 )
 _ABOUT_SAMPLE = re.compile(
@@ -172,11 +174,14 @@ def _has_later_codes(table: Sheet, first_words: set[str]) -> bool:
 def check_traits(table: Sheet, words: list[str]) -> None:
     """Refuse to take for traits what may well be something else. `words` are those of its cells."""
     if _is_symmetric(table):
+        pairs = list(zip(table.column(0), table.header[1:]))
+        row, column = next((pair for pair in pairs if pair[0] != pair[1]), pairs[0])
         raise DataError(
-            f"this looks like a matrix of distances, but its first row is '{table.column(0)[0]}' "
-            f"and its first column '{table.header[1]}'; name them alike, or use --type traits",
+            f"this looks like a matrix of distances, but the row '{row}' meets the column "
+            f"'{column}' on its diagonal; name them alike, or use --type traits",
             table.name,
         )
+    _check_not_by_sample(table)
     called = [word for word in map(states.plain, words) if word not in MISSING and word != "-"]
     if len(table.header) <= _FEWEST_LOCI or not called or not all(map(NUMBER.fullmatch, called)):
         return
@@ -189,13 +194,25 @@ def check_traits(table: Sheet, words: list[str]) -> None:
         )
 
 
+def _check_not_by_sample(table: Sheet) -> None:
+    """Columns that stand for samples hold no traits, even if they make no matrix that is read."""
+    names = table.column(0)
+    if table.header[0] == "#query":
+        problem = "this table from mash has other rows than columns; run mash dist without -t"
+    elif len(names) > 1 and {*names} == {*table.header[1:]} and not all(map(str.isdigit, names)):
+        problem = "the columns are named like the rows, but hold no distances; write plain numbers"
+    else:
+        return
+    raise DataError(f"{problem}, or use --type traits", table.name)
+
+
 def _is_symmetric(table: Sheet) -> bool:
     """Whether it is square and all numbers, equal across a constant diagonal or empty on a side."""
     if not _FEWEST_IN_MATRIX <= len(table) == len(table.header) - 1:
         return False
     by_word = [value_of(word) if NUMBER.fullmatch(word) else np.nan for word in table.words]
     values = np.array(by_word)[table.cells[:, 1:]]
-    is_blank = np.array([word in ("", "-") for word in table.words])[table.cells[:, 1:]]
+    is_blank = np.array([word in BLANK_WORDS for word in table.words])[table.cells[:, 1:]]
     values = np.where(is_blank, values.T, values)
     np.fill_diagonal(values, np.where(is_blank.diagonal(), 0, values.diagonal()))
     is_binary = np.isin(values, (0, 1)).all()

@@ -234,10 +234,12 @@ def by_sample(sheet: Sheet) -> Sheet:
         raise DataError(message, sheet.source.place(sheet.header_line))
     if first:
         sheet = sheet.with_guess(f"took the names from '{sheet.header[first]}'")
-    elif sheet.header[0] and header.is_data(
-        sheet.header, sheet.first_rows(_SAMPLED_ROWS, SAMPLED_COLUMNS)
-    ):
-        raise no_header_error(sheet, sheet.header[0])
+    elif corner := sheet.header[0]:
+        rows = sheet.first_rows(_SAMPLED_ROWS, SAMPLED_COLUMNS)
+        if header.is_data(sheet.header, rows):
+            raise no_header_error(sheet, corner)
+        if header.may_be_data(sheet.header, rows):
+            sheet = sheet.with_guess(f"took the row '{corner}' for the header")
     sheet = _without_total(sheet.with_columns([first, *others]))
     check_names(sheet.column(0), sheet.place)
     return sheet

@@ -7,9 +7,11 @@ that is neither has a row for each sample, and kinds.py says what its columns ho
 import re
 from collections.abc import Sequence
 from typing import NamedTuple
+from unicodedata import normalize
 
 from parstools.errors import DataError, listing
 from parstools.formats.distances.checks import identities_error
+from parstools.formats.tables.cells import BLANK_WORDS
 from parstools.formats.tables.header import ID, Top
 from parstools.formats.tables.states import NUMBER, value_of
 
@@ -54,7 +56,7 @@ class MatrixLayout(NamedTuple):
 
 def _are_numbers(cells: Sequence[str]) -> bool:
     """Whether most of the filled cells are."""
-    filled = [cell for cell in cells if cell not in ("", "-")]
+    filled = [cell for cell in cells if cell not in BLANK_WORDS]
     return bool(filled) and 2 * sum(map(bool, map(NUMBER.fullmatch, filled))) >= len(filled)
 
 
@@ -100,11 +102,16 @@ def as_pairs(top: Top, place: str, is_declared: bool = False) -> PairLayout | No
     rows = top.rows or [top.header]
     margin = min(next(at for at, cell in enumerate(row) if cell) for row in rows)
     ends = _ends_by_heading(top.header)
+    # A matrix may repeat its numbers, and have samples called isoA and isoB.
+    second = ends[1] if ends else min(margin + 1, len(top.header) - 1)
+    has_no_word = all(row[second] in BLANK_WORDS or NUMBER.fullmatch(row[second]) for row in rows)
+    if has_no_word and not is_declared and as_matrix(top):
+        return None
     if not ends:
         if len(top.header) < margin + 3:
             return None
-        first, second, third = top.header[margin : margin + 3]
-        if first and second and NUMBER.fullmatch(third):
+        first, other, third = top.header[margin : margin + 3]
+        if first and other and NUMBER.fullmatch(third):
             return _without_header(top, margin, place, is_declared)
         firsts, seconds = ([row[at] for row in rows] for at in (margin, margin + 1))
         if not (is_declared or _are_ends(firsts, seconds, first)):
@@ -154,7 +161,7 @@ def _without_header(top: Top, margin: int, place: str, is_declared: bool) -> Pai
 
 def column_key(name: str) -> str:
     """What a sample's name keeps as a column's heading: R turns 7-b into X7.b."""
-    return re.sub(r"\W", ".", name.strip()).lower().removeprefix("x")
+    return re.sub(r"\W", ".", normalize("NFC", name.strip())).lower().removeprefix("x")
 
 
 def _is_symmetric(rows: list[list[str]]) -> bool:
@@ -190,15 +197,26 @@ def _has_named_rows(headings: list[str], rows: list[list[str]], at: int) -> bool
     if not is_recased and not all(column_key(row[at]).isdigit() for row in named):
         return True
     # Numbers, or letters in two cases, are as likely to head a table, which has no zero diagonal.
-    diagonal = "".join(row[column_of[column_key(row[at])]] for row in named)
-    return len(named) == len(rows) and not diagonal.strip("0.,- ")
+    diagonal = (row[column_of[column_key(row[at])]] for row in named)
+    return len(named) == len(rows) and all(
+        cell in BLANK_WORDS or not cell.strip("0.,") for cell in diagonal
+    )
 
 
 def as_matrix(top: Top, is_declared: bool = False) -> MatrixLayout | None:
-    """A matrix shows itself by rows named like its columns, or else by its symmetry."""
+    """A matrix shows itself by its symmetry, or by rows named like its columns."""
     header, rows = top.header, top.rows
     if not rows:
         return None
+    margin = min(next(at for at, cell in enumerate(row) if cell) for row in rows)
+    width = max(at for at, cell in enumerate(rows[0], 1) if cell)
+    everything = [row[margin:width] for row in [header, *rows]]
+    # These come first: with no header, a matrix's first row and column would pass for names.
+    if _is_symmetric(everything):
+        guess = "numbered its samples, which have no names"
+        return MatrixLayout(top, None, None, (*top.guesses, guess))
+    if _is_symmetric([row[1:] for row in everything]):
+        return MatrixLayout(top, None, margin, (*top.guesses, "named its columns by its rows"))
     # A triangle is no wider than its header, so only its first name shows that it has no corner.
     lacks_corner = header[0] and header[0] == rows[0][0] and header.count(header[0]) == 1
     if lacks_corner and _has_named_rows(["", *header], [[*row, ""] for row in rows], 0):
@@ -208,15 +226,6 @@ def as_matrix(top: Top, is_declared: bool = False) -> MatrixLayout | None:
         may_be_name = cell and (at < 3 or not NUMBER.fullmatch(cell)) and column_key(cell) in keys
         if may_be_name and _has_named_rows(header, rows, at):
             return MatrixLayout(top, header, at, top.guesses)
-    margin = min(next(at for at, cell in enumerate(row) if cell) for row in rows)
-    width = max(at for at, cell in enumerate(rows[0], 1) if cell)
-    everything = [row[margin:width] for row in [header, *rows]]
     if _is_symmetric(everything[1:]):
         return MatrixLayout(top, header, None, (*top.guesses, "named its rows by its header"))
-    if _is_symmetric(everything):
-        return MatrixLayout(
-            top, None, None, (*top.guesses, "numbered its samples, which have no names")
-        )
-    if _is_symmetric([row[1:] for row in everything]):
-        return MatrixLayout(top, None, margin, (*top.guesses, "named its columns by its rows"))
     return MatrixLayout(top, header, margin, top.guesses) if is_declared else None

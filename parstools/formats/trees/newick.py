@@ -22,6 +22,7 @@ _WEIGHT = re.compile(rb"\[\s*&W[\s=]+([^\]/]*)(?:/([^\]]*))?\]", re.IGNORECASE)
 _PHYLIP_WEIGHT = re.compile(rb"\)\s*\[(\d\.\d+)\]\s*$")
 _LIMIT = re.compile(rb"\[&max=([^\]]*)\]")
 _ROOTING = re.compile(rb"\[\s*&([RU])\s*\]", re.IGNORECASE)
+_HAS_COMMENT = re.compile(rb"(?:[^'\[]++|'[^']*+')*+\[")
 _ROOT_MARKS = {True: "[&R] ", False: "[&U] ", None: ""}
 _COUNTS = re.compile(rb"\s*+(?:\d++[ \t]++(?=\d))?(\d{1,18}+)[ \t]*+\n(?=\s*+[(\[])")
 _WIDE_BLANKS = re.compile("\u00a0|\ufeff".encode())
@@ -112,7 +113,7 @@ class _Reader:
         is_leaf = np.asarray(parser.is_leaf[: parser.node_count])
         samples, labels = np.where(is_leaf, name_ids, NONE), np.where(is_leaf, NONE, name_ids)
         has_labels = labels.max(initial=NONE) >= 0
-        node_start = 0
+        node_start, has_bracket = 0, b"[" in text
         spans = parser.trees.base[: parser.tree_count].tolist()
         for node_stop, start, first_node, semicolon in spans:
             own, node_start = slice(node_start, node_stop), node_stop
@@ -126,6 +127,9 @@ class _Reader:
             may_have_comment = first_node - start > len("[]") or b"]" in ending
             if may_have_comment:
                 _read_comments(tree, text[start:first_node], ending)
+            if has_bracket:
+                inner_stop = text.rfind(b")", first_node, semicolon)
+                tree.has_comments = bool(_HAS_COMMENT.match(text, first_node, inner_stop))
             if self.symbolic:
                 words = enumerate(parser.length_spans.base[own].tolist())
                 tree.length_names = {

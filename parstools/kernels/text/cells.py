@@ -25,7 +25,7 @@ from parstools.kernels.arrays import record_type
 from parstools.kernels.text.names import SPAN
 
 TABLE_ROW = record_type(TableRow(0, 0, 0))
-BLANK = -np.inf  # the number in a cell that is empty, or a dash
+BLANK = -np.inf  # the number in a cell that is empty, a dash or R's NA
 MOST_DIGITS = cython.declare(Index, 5)  # of a number that is its own word
 
 
@@ -187,7 +187,9 @@ def number_in(text: TextPtr, cell: Span, commas: Commas) -> Real:
     while start < stop and (text[start] == ord(" ") or text[start] == ord('"')):
         start += 1
     size: Index = stop - start
-    if size == 0 or (size == 1 and text[start] == ord("-")):
+    is_dash: cython.bint = size == 1 and text[start] == ord("-")
+    is_na: cython.bint = size == 2 and text[start] == ord("N") and text[start + 1] == ord("A")
+    if size == 0 or is_dash or is_na:
         return -INFINITY
     copy = cython.declare(Byte[64])
     if size > 64:

@@ -6,6 +6,7 @@ import numpy as np
 
 from parstools.kernels.distances import graphs
 from parstools.kernels.distances.linkage import Neighbours
+from parstools.memory import require_room_to_load
 from parstools.methods.clusters import spanning
 from parstools.model.arrays import offsets_of
 from parstools.model.distances import Distances
@@ -92,9 +93,10 @@ def other(distances: Distances, linkage: str, workers: Workers) -> Dendrogram:
     """Complete, average or weighted linkage, by SciPy on the whole matrix."""
     if len(distances) == 1:
         return Dendrogram(distances.names, np.empty((0, 2), np.int32), np.empty(0))
-    square = distances.square(workers)
+    require_room_to_load("SciPy")
     from scipy.cluster import hierarchy
 
+    square = distances.square(workers)
     condensed = np.concatenate([row[at + 1 :] for at, row in enumerate(square)])
     del square
     merges = hierarchy.linkage(condensed, linkage)

@@ -23,6 +23,17 @@ class Collapser:
         self.converted_to: float | None = None
         self._is_percentage = least.has_percent_sign or _LEAST_PERCENTAGE <= least.value <= 100
         self._is_fraction = not self._is_percentage and 0 < least.value < 1
+        self._highest: dict[int, np.ndarray] = {}  # by the number of measures in a label
+
+    def see(self, tree: Tree) -> None:
+        """Before pruning, which may take away the supports that show the scale."""
+        if tree.supports is None:
+            return
+        supports = tree.supports[: tree.root]
+        counts = (~np.isnan(supports)).sum(axis=1)
+        for count in set(counts.tolist()) - {0}:
+            own = supports[counts == count, :count].max(axis=0)
+            self._highest[count] = np.maximum(own, self._highest.get(count, own))
 
     def collapse(self, trees: Sequence[Tree]) -> list[Tree]:
         """A branch's length goes to each of its children, so every leaf keeps its depth."""
@@ -30,6 +41,7 @@ class Collapser:
         return list(map(_without, trees, find_weak(trees, self._limits_for, are_shares)))
 
     def _limits_for(self, highest: np.ndarray) -> np.ndarray:
+        highest = np.maximum(highest, self._highest.get(len(highest), highest))
         limits = np.full(len(highest), self.least.value)
         for measure, value in enumerate(highest.tolist()):
             if self._is_percentage and value <= 1:

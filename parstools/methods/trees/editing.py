@@ -23,6 +23,7 @@ class Exceptions:
     emptied: int = 0  # and so left out
     without_outgroup: int = 0  # or without ingroup, and so not rooted
     unseparated: int = 0  # rooted on the branch that comes nearest
+    with_comments: int = 0  # on their nodes, which are not kept
 
 
 class Editor:
@@ -64,8 +65,13 @@ class Editor:
     def _prune_and_root(self, tree: Tree) -> Tree | None:
         if self._reshapes or self._renamer:
             tree = self.labels.sorted(tree)
+        self.exceptions.with_comments += tree.has_comments
+        if self.outgroup or self.midpoint:
+            self.labels.look_for_mixed(tree)
         if self._prunes:
-            if (old_names := self.selection.old_names) and not old_names.seen_count:
+            if self.collapser:
+                self.collapser.see(tree)
+            if old_names := self.selection.old_names:
                 old_names.find(tree.names, tree.samples[tree.leaves])  # a dropped sample counts too
             is_kept = self._kept_leaves(tree)
             # An outgroup that is to be dropped must first give the tree its root.

@@ -1,11 +1,14 @@
 """What the text on inner nodes is: a sample, a support, or else the node's name."""
 
+import re
 from dataclasses import replace
 
 import numpy as np
 
 from parstools.methods.trees.supports import Measures
 from parstools.model.tree import NONE, Tree
+
+_HOLDS_SUPPORT = re.compile(r"^[^/]*/[\d./]+$|=\d")
 
 
 class LabelSorter:
@@ -14,6 +17,7 @@ class LabelSorter:
     def __init__(self) -> None:
         self._measures = Measures()
         self.took_numbers_as_samples = False
+        self.mixed_label: str | None = None  # a name that seems to hold a support
 
     def sorted(self, tree: Tree) -> Tree:
         """A number is a support, unless the tree's labels are samples."""
@@ -27,6 +31,13 @@ class LabelSorter:
             self.took_numbers_as_samples = True
             return tree
         return replace(tree, labels=np.where(is_number, NONE, tree.labels), supports=supports)
+
+    def look_for_mixed(self, tree: Tree) -> None:
+        """Labels such as Node1/90 and ASTRAL's pp1=0.9 are names, which follow no split."""
+        if tree.labels is not None and not self.mixed_label:
+            first = tree.labels[tree.labels >= 0][:1].tolist()
+            if first and _HOLDS_SUPPORT.search(tree.names[first[0]]):
+                self.mixed_label = tree.names[first[0]]
 
 
 def named_leaves(tree: Tree, nodes: np.ndarray) -> np.ndarray:
