@@ -77,7 +77,7 @@ def main(
 ) -> None:
     """Convert alignments, choose their samples and sites, and join several side by side by name."""
     chosen = to if given("to") else format_by_ending(run.out, _ENDINGS)
-    notes: list[str] = []  # kept back, so that a failure is one line
+    notes: list[str] = []  # about what is written, so they wait until that is certain
     matrix, own_format = _read(run, files or ("-",), choice, policy, notes)
     matrix = replace(matrix, alignment=assumed.apply(matrix.alignment, notes.append))
     if matrix.alignment.weights is not None and not matrix.alignment.weights.any():
@@ -110,7 +110,6 @@ def _read(
     parts, formats = [], []
     for file in files:
         source = run.input(file)
-        source.note = notes.append
         formats.append(detect.format_of(source))
         parts.append(samples.select(read.read_alignment(source, policy), selection, source.name))
     if error := unmatched(selection):

@@ -103,7 +103,7 @@ def test_an_ordered_column_keeps_its_distances(folder):
     script = "pars-seq traits.csv --ordered legs | pars-fitch -a - <(echo '(a,b,c);')"
     assert output(script, cwd=folder) == "7\n"
     halves = "id,size\na,1\nb,1.5\n"
-    assert "whole steps" in failure("pars-seq --ordered size --to nexus", halves)
+    assert "whole steps" in failure("pars-seq -q --ordered size --to nexus", halves)
 
 
 @pytest.mark.parametrize("to", ["nexus", "tnt", "fasta", "table"])
@@ -169,7 +169,7 @@ def test_an_absent_sample_in_a_long_alignment(tmp_path):
     ],
 )
 def test_failures(folder, arguments, words):
-    assert words in failure(f"pars-seq {arguments}", cwd=folder)
+    assert words in failure(f"pars-seq -q {arguments}", cwd=folder)
 
 
 @pytest.mark.parametrize(

@@ -109,7 +109,7 @@ def _report(sheets: Sequence[Sheet], alignment: Alignment) -> None:
     for part, own in zip(sheets, np.split(missing, np.cumsum(list(map(len, sheets))))):
         if kind == "alleles":
             what = f"{counted(len(part), 'allele profile')} of {counted(sites, 'locus', 'loci')}"
-            tally = [f"{own.sum():,} of the alleles {'is' if own.sum() == 1 else 'are'} missing"]
+            tally = [f"{counted(own.sum(), 'allele')} missing"] if own.any() else []
         else:
             columns = (
                 "trait" if kind == "traits" else f"{KIND_NAMES[kind].removesuffix(' data')} site"
