@@ -31,14 +31,15 @@ def make(names: list[str]) -> tuple[list[str], Iterator[bytes]]:
 def read_map(source: Source) -> dict[str, str]:
     """Each alias's name."""
     advice = "use the map as it was written"
-    (header, place), *rows = name_map.rows_of(source)
+    (*header, line), *rows = zip(*name_map.columns_of(source))
     if header != _HEADER:
-        raise DataError(f"the header is not 'id' and 'alias'; {advice}", place)
+        raise DataError(f"the header is not 'id' and 'alias'; {advice}", source.place(line))
     names: dict[str, str] = {}
     seen: set[str] = set()
-    for (name, alias), place in rows:
+    for name, alias, line in rows:
         if alias in names or name in seen:
-            raise DataError(f"each row needs a name and an alias of its own; {advice}", place)
+            message = f"each row needs a name and an alias of its own; {advice}"
+            raise DataError(message, source.place(line))
         names[alias] = name
         seen.add(name)
     return names

@@ -20,6 +20,7 @@ EMPTY = -1
 BLANK = kernel.BLANK
 BLANK_WORDS = ("", "-", "NA")
 TAB, SPACE = ord("\t"), ord(" ")
+_PLAIN = re.compile(rb"[!#-&(-~]+").fullmatch  # ASCII with no blank or quote, as most words are
 _QUOTED = re.compile(r'"(?:[^"]|"")*"')
 _TEXT_FORMULA = re.compile(r'="([^"]*)"')  # how exports stop a spreadsheet from turning 007 into 7
 
@@ -38,11 +39,11 @@ def word_of(spelling: str, separator: int) -> str:
 def word_table(separator: int, place: str | None) -> NameTable:
     """Numbers the words of cells. Without a `place` to blame, it lets bad UTF-8 pass."""
 
-    def decoded(spelling: bytes) -> str:
-        return spelling.decode(errors="replace") if place is None else decode(spelling, place)
-
     def word_for(spelling: bytes) -> str:
-        word = word_of(decoded(spelling), separator)
+        if _PLAIN(spelling):
+            return spelling.decode()
+        text = spelling.decode(errors="replace") if place is None else decode(spelling, place)
+        word = word_of(text, separator)
         return word if word.isascii() else accented.setdefault(normalize("NFC", word), word)
 
     accented: dict[str, str] = {}  # an accent may be coded in two ways, and the first is kept
