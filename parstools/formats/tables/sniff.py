@@ -29,6 +29,7 @@ _IDENTITY = re.compile(r".*(ident|similar|jaccard|containment).*|(mean|average|o
 _SHARED_HASHES = re.compile(r"\d+/\d+")  # the last column of mash dist
 _ROUNDING = 1e-7
 _SQUARE_SEEN = 12  # rows and columns
+_FEWEST_TO_JUDGE = 5  # a smaller corner of a wide table may be symmetric by chance
 
 
 class PairColumns(NamedTuple):
@@ -168,11 +169,10 @@ def _is_symmetric(rows: list[list[str]]) -> bool:
     """Whether the first rows could be those of a matrix: of distances, or of similarities."""
     size = min(len(rows), len(rows[0]), _SQUARE_SEEN)
     corner = [row[:size] for row in rows[:size]]
-    if (
-        size < 2
-        or len(rows) > len(rows[0])
-        or not all(all(map(NUMBER.fullmatch, row)) for row in corner)
-    ):
+    is_square = len(rows) == len(rows[0])
+    if len(rows) > len(rows[0]) or size < (2 if is_square else _FEWEST_TO_JUDGE):
+        return False
+    if not all(all(map(NUMBER.fullmatch, row)) for row in corner):
         return False
     values = [list(map(value_of, row)) for row in corner]
     diagonal = {round(values[at][at], 6) for at in range(size)}
@@ -211,11 +211,12 @@ def as_matrix(top: Top, is_declared: bool = False) -> MatrixLayout | None:
     margin = min(next(at for at, cell in enumerate(row) if cell) for row in rows)
     width = max(at for at, cell in enumerate(rows[0], 1) if cell)
     everything = [row[margin:width] for row in [header, *rows]]
+    has_id_column = bool(ID.fullmatch(header[margin]))
     # These come first: with no header, a matrix's first row and column would pass for names.
     if _is_symmetric(everything):
         guess = "numbered its samples, which have no names"
         return MatrixLayout(top, None, None, (*top.guesses, guess))
-    if _is_symmetric([row[1:] for row in everything]):
+    if not has_id_column and _is_symmetric([row[1:] for row in everything]):
         return MatrixLayout(top, None, margin, (*top.guesses, "named its columns by its rows"))
     # A triangle is no wider than its header, so only its first name shows that it has no corner.
     lacks_corner = header[0] and header[0] == rows[0][0] and header.count(header[0]) == 1
@@ -226,6 +227,6 @@ def as_matrix(top: Top, is_declared: bool = False) -> MatrixLayout | None:
         may_be_name = cell and (at < 3 or not NUMBER.fullmatch(cell)) and column_key(cell) in keys
         if may_be_name and _has_named_rows(header, rows, at):
             return MatrixLayout(top, header, at, top.guesses)
-    if _is_symmetric(everything[1:]):
+    if not has_id_column and _is_symmetric(everything[1:]):
         return MatrixLayout(top, header, None, (*top.guesses, "named its rows by its header"))
     return MatrixLayout(top, header, margin, top.guesses) if is_declared else None
