@@ -197,10 +197,10 @@ def _has_named_rows(headings: list[str], rows: list[list[str]], at: int) -> bool
     if not is_recased and not all(column_key(row[at]).isdigit() for row in named):
         return True
     # Numbers, or letters in two cases, are as likely to head a table, which has no zero diagonal.
+    if len({row[at] for row in named}) < max(len(rows), min(len(column_of), _FEWEST_TO_JUDGE)):
+        return False
     diagonal = (row[column_of[column_key(row[at])]] for row in named)
-    return len(named) == len(rows) and all(
-        cell in BLANK_WORDS or not cell.strip("0.,") for cell in diagonal
-    )
+    return all(cell in BLANK_WORDS or not cell.strip("0.,") for cell in diagonal)
 
 
 def as_matrix(top: Top, is_declared: bool = False) -> MatrixLayout | None:
