@@ -50,11 +50,16 @@ def doubt_about(lowest: float, highest: float) -> list[str]:
 
 
 def checked_matrix(
-    source: Source, names: list[str], values: np.ndarray, has_diagonal: bool
+    source: Source,
+    names: list[str],
+    values: np.ndarray,
+    has_diagonal: bool,
+    is_mirrored: bool = False,
 ) -> tuple[DistanceMatrix, list[str]]:
     """Also returns any doubt, for a note. `values` is overwritten.
 
-    A cell of minus infinity is blank, and takes the value across the diagonal.
+    A cell of minus infinity is blank, and takes the value across the diagonal. With `is_mirrored`,
+    one triangle is already a copy of the other.
     """
     check_names(names, lambda row: f"{source.name}: row {row + 1}")
     count = len(names)
@@ -79,7 +84,8 @@ def checked_matrix(
             )
 
     stretches = spans(0, count, _ROWS_AT_ONCE)
-    unequal = list(filter(None, source.workers.map(lambda span: mirror(values, *span), stretches)))
+    to_mirror = [] if is_mirrored else stretches
+    unequal = list(filter(None, source.workers.map(lambda span: mirror(values, *span), to_mirror)))
     if values.dtype.kind == "f":
         source.workers.each(check_range, stretches)
     for row, column in unequal[:1]:

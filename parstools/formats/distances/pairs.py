@@ -109,8 +109,8 @@ class _Reader:
             for row in np.flatnonzero(is_off)[:1].tolist():
                 name = self.names.names[first[row]]
                 raise checks.own_distance_error(name, lengths[row], self._place(block, start + row))
-        between = ~is_own
-        self.batches.append((first[between], second[between], lengths[between]))
+            first, second, lengths = first[~is_own], second[~is_own], lengths[~is_own]
+        self.batches.append((first, second, np.ascontiguousarray(lengths)))
         if self.columns.limit is not None:
             self._read_limits(block, start, stop)
         if self.columns.part is not None:

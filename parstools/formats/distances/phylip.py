@@ -36,7 +36,9 @@ def read(source: Source) -> DistanceMatrix:
     check_row_count(source, len(lines), count)
     names, rows, shape = _fit(source, lines)
     has_diagonal = shape not in ("lower", "upper")
-    matrix, doubts = checks.checked_matrix(source, names, _assemble(rows, shape), has_diagonal)
+    matrix, doubts = checks.checked_matrix(
+        source, names, _assemble(rows, shape), has_diagonal, is_mirrored=shape != "square"
+    )
     for doubt in doubts:
         source.note(doubt)
     return matrix
