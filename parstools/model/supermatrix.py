@@ -67,6 +67,12 @@ class Supermatrix:
         own = self.alignment
         return run_kernels.tally(own.starts, own.runs, own.reference, len(self.symbols))
 
+    def used_states(self) -> set[int]:
+        """Those that some cell allows."""
+        sets = self.alignment.alphabet.sets
+        codes = np.flatnonzero(self.code_counts()).tolist()
+        return {state for code in codes for state in sets[code]}
+
     def with_samples(self, is_kept: np.ndarray) -> "Supermatrix":
         if is_kept.all():
             return self

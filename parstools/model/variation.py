@@ -6,18 +6,22 @@ from itertools import product
 import numpy as np
 
 from parstools.kernels import runs
+from parstools.kernels.sites import lack_common_state
 from parstools.model.alignment import Alignment
 from parstools.model.alphabet import Alphabet
 
 _BATCH_CELLS = 1 << 22
 
 
+def is_variable(alignment: Alignment) -> np.ndarray:
+    """By site: whether it needs a change on every tree, because no state suits every sample."""
+    every_code = np.ones(len(alignment.alphabet.sets), np.uint8)
+    covering = runs.coverage(alignment.runs, every_code, alignment.site_count)
+    return lack_common_state(alignment.for_kernels(), covering)
+
+
 def constant_sites(alignment: Alignment) -> np.ndarray:
-    """The sites that need no change, because one state suits every sample."""
-    varies = np.zeros(alignment.site_count, bool)
-    for sites, counts in _code_counts(alignment):
-        varies[sites] = _star_lengths(counts, alignment.alphabet) > 0
-    return np.flatnonzero(~varies)
+    return np.flatnonzero(~is_variable(alignment))
 
 
 def uninformative_sites(alignment: Alignment) -> np.ndarray:

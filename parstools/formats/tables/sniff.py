@@ -10,7 +10,7 @@ from typing import NamedTuple
 from unicodedata import normalize
 
 from parstools.errors import DataError, listing
-from parstools.formats.distances.checks import identities_error
+from parstools.formats.distances.checks import ROUNDING, identities_error
 from parstools.formats.tables.cells import BLANK_WORDS
 from parstools.formats.tables.header import ID, Top
 from parstools.formats.tables.states import NUMBER, value_of
@@ -27,7 +27,6 @@ _NAMED_END = re.compile(
 _DISTANCE_HEADINGS = ("distance", "distances?|dists?|snps", r".*(dist|snp|diff).*")  # best first
 _IDENTITY = re.compile(r".*(ident|similar|jaccard|containment).*|(mean|average|ortho)?a[na]i")
 _SHARED_HASHES = re.compile(r"\d+/\d+")  # the last column of mash dist
-_ROUNDING = 1e-7
 _SQUARE_SEEN = 12  # rows and columns
 _FEWEST_TO_JUDGE = 5  # a smaller corner of a wide table may be symmetric by chance
 
@@ -59,6 +58,11 @@ def _are_numbers(cells: Sequence[str]) -> bool:
     """Whether most of the filled cells are."""
     filled = [cell for cell in cells if cell not in BLANK_WORDS]
     return bool(filled) and 2 * sum(map(bool, map(NUMBER.fullmatch, filled))) >= len(filled)
+
+
+def _margin(rows: list[list[str]]) -> int:
+    """How many columns on the left are empty."""
+    return min(next(at for at, cell in enumerate(row) if cell) for row in rows)
 
 
 def _keys(header: list[str]) -> list[str]:
@@ -101,7 +105,7 @@ def as_pairs(top: Top, place: str, is_declared: bool = False) -> PairLayout | No
     if columns := own_pair_columns(top.header):
         return PairLayout(top, True, columns, True, top.guesses)
     rows = top.rows or [top.header]
-    margin = min(next(at for at, cell in enumerate(row) if cell) for row in rows)
+    margin = _margin(rows)
     ends = _ends_by_heading(top.header)
     # A matrix may repeat its numbers, and have samples called isoA and isoB.
     second = ends[1] if ends else min(margin + 1, len(top.header) - 1)
@@ -177,7 +181,7 @@ def _is_symmetric(rows: list[list[str]]) -> bool:
     values = [list(map(value_of, row)) for row in corner]
     diagonal = {round(values[at][at], 6) for at in range(size)}
     return diagonal in ({0}, {1}, {100}) and all(
-        abs(values[row][column] - values[column][row]) <= _ROUNDING * values[row][column]
+        abs(values[row][column] - values[column][row]) <= ROUNDING * values[row][column]
         for row in range(size)
         for column in range(row)
     )
@@ -208,7 +212,7 @@ def as_matrix(top: Top, is_declared: bool = False) -> MatrixLayout | None:
     header, rows = top.header, top.rows
     if not rows:
         return None
-    margin = min(next(at for at, cell in enumerate(row) if cell) for row in rows)
+    margin = _margin(rows)
     width = max(at for at, cell in enumerate(rows[0], 1) if cell)
     everything = [row[margin:width] for row in [header, *rows]]
     has_id_column = bool(ID.fullmatch(header[margin]))

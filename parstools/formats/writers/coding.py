@@ -62,8 +62,7 @@ def stretches(matrix: Supermatrix, dialect: Dialect) -> Iterator[Stretch]:
     ordered = np.zeros(alignment.site_count, bool)
     if dialect.declares_scale and alignment.ordered is not None:
         ordered = alignment.ordered
-    sets = alignment.alphabet.sets
-    used = {state for code in np.flatnonzero(matrix.code_counts()).tolist() for state in sets[code]}
+    used = matrix.used_states()
     for part in matrix.parts():
         if part.states is None:
             for site in range(part.start, part.stop):

@@ -23,7 +23,7 @@ def split_by_kind(alignment: Alignment) -> list[Alignment]:
 def _alone(matrix: Supermatrix) -> Alignment:
     alignment = matrix.alignment
     sets, states = alignment.alphabet.sets, alignment.alphabet.states
-    used = {state for code in np.flatnonzero(matrix.code_counts()).tolist() for state in sets[code]}
+    used = matrix.used_states()
     for labels in alignment.state_labels or ():
         used.update(state for state, label in enumerate(labels) if label)
     kind: Kind = "discrete"

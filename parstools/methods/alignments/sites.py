@@ -1,10 +1,7 @@
 """Choosing an alignment's sites."""
 
-import numpy as np
-
 from parstools.errors import DataError
-from parstools.kernels import runs
-from parstools.kernels import sites as kernel
+from parstools.model import variation
 from parstools.model.supermatrix import Supermatrix
 
 
@@ -14,9 +11,7 @@ def only_variable(matrix: Supermatrix) -> Supermatrix:
     So leaving the others out changes no parsimony length, and no count of differences.
     """
     alignment = matrix.alignment
-    every_code = np.ones(len(alignment.alphabet.sets), np.uint8)
-    covering = runs.coverage(alignment.runs, every_code, alignment.site_count)
-    is_variable = kernel.lack_common_state(alignment.for_kernels(), covering)
+    is_variable = variation.is_variable(alignment)
     if not (is_variable if alignment.weights is None else alignment.weights[is_variable]).any():
         raise DataError("no site varies among these samples, so none would be left")
     return matrix.with_sites(is_variable)

@@ -23,12 +23,13 @@ class FitchProblem:
         self.leaves = sets.count
         self.planes = int(sets.depths.sum())
 
-    def require_room(self, climbers: int) -> None:
-        """Refuse at once if this many climbers, one to a thread, cannot fit in memory."""
-        rows = self.leaves * (_VIEWS_PER_LEAF * climbers + _COPIES_OF_LEAVES)
-        what = f"a search on {self.leaves:,} distinct samples with {counted(climbers, 'thread')}"
-        advice = "use fewer " + ("threads, " if climbers > 1 else "") + "sites or samples"
-        require_memory(rows * self.planes * _PLANE_BYTES, what, advice)
-
     def climber(self, seed: int, halt: Halt, moves: Moves = "tbr") -> Climber:
         return climber.Climber(self.criterion, seed, halt.flag, moves, self.veto)  # type: ignore[return-value]
+
+
+def require_room(sets: StateSets, leaves: int, climbers: int) -> None:
+    """Refuse at once if this many climbers, one to a thread, cannot fit in memory."""
+    rows = leaves * (_VIEWS_PER_LEAF * climbers + _COPIES_OF_LEAVES)
+    what = f"a search on {leaves:,} distinct samples with {counted(climbers, 'thread')}"
+    advice = "use fewer " + ("threads, " if climbers > 1 else "") + "sites or samples"
+    require_memory(rows * int(sets.depths.sum()) * _PLANE_BYTES, what, advice)

@@ -9,7 +9,7 @@ import numpy as np
 from parstools.methods.parsimony import Characters
 from parstools.methods.parsimony.patterns import Patterns
 from parstools.methods.search import tactics
-from parstools.methods.search.fitch import FitchProblem
+from parstools.methods.search.fitch import FitchProblem, require_room
 from parstools.methods.search.halt import Halt
 from parstools.methods.search.leaves import FEWEST_LEAVES, Leaves, star
 from parstools.methods.search.settings import derived_seed
@@ -37,7 +37,7 @@ def replicates(
     leaves = Leaves(characters.weighted_full_sets, characters.names)
     units = {each: characters.units(each) for each in (characters.reduced, characters.full)}
     never = Halt()
-    FitchProblem(leaves.rows_of(characters.weighted_full_sets)).require_room(workers.threads)
+    require_room(characters.weighted_full_sets, len(leaves.samples), workers.threads)
     pilot = FitchProblem(leaves.rows_of(characters.sets)).climber(derived_seed(seed), never)
     pilot.grow()
     scale = tactics.measure_scale(pilot)

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from parstools.methods.parsimony import Characters
 from parstools.methods.search import ties
-from parstools.methods.search.fitch import FitchProblem
+from parstools.methods.search.fitch import FitchProblem, require_room
 from parstools.methods.search.halt import Halt
 from parstools.methods.search.leaves import FEWEST_LEAVES, Leaves, star
 from parstools.methods.search.protocol import UNBOUNDED, Links
@@ -51,8 +51,8 @@ class Search:
     def _explore(self) -> list[Tree]:
         """Some trees of the best length that the strategy finds."""
         characters, settings, leaves = self.characters, self.settings, self._leaves
+        require_room(characters.sets, len(leaves.samples), self.workers.threads)
         problem, tuning = FitchProblem(leaves.rows_of(characters.sets)), settings.tuning
-        problem.require_room(self.workers.threads)
         explorer = Explorer(
             problem, tuning, settings.seed, self.halt, self.workers, self._note_best
         )
@@ -98,8 +98,8 @@ class Search:
         sets = characters.weighted_full_sets if settings.collapse else characters.sets
         merges_equals = settings.keep == 1 or (settings.collapse and not settings.exact)
         leaves = Leaves(sets, characters.names, merges_equals)
+        require_room(sets, len(leaves.samples), 1)
         shapes = FitchProblem(leaves.rows_of(sets))
-        shapes.require_room(1)
         climber = shapes.climber(derived_seed(settings.seed, 0), self.halt, settings.moves or "tbr")
         starts = [leaves.links_of(tree, tree.samples) for tree in trees]
         if settings.exact:
