@@ -8,6 +8,7 @@ import numpy as np
 from parstools.errors import DataError
 from parstools.kernels import runs as run_kernels
 from parstools.model.alphabet import MOLECULAR, Alphabet
+from parstools.model.analysis import Analysis, StepMatrix
 from parstools.model.arrays import first_equals, offsets_of
 from parstools.model.check import check_column, check_indexes, require
 
@@ -36,6 +37,8 @@ class Alignment:
     charsets: Mapping[str, np.ndarray] = field(default_factory=dict)  # named lists of sites
     molecular: np.ndarray | None = None  # bool per site: DNA or protein, among discrete sites
     synonyms: Mapping[str, str] = field(default_factory=dict)  # what else a tree may call a sample
+    step_matrices: list[StepMatrix | None] | None = None  # by site; an ordered site has none
+    analysis: Analysis = Analysis()
 
     def __post_init__(self) -> None:
         sites, codes = len(self.reference), len(self.alphabet.sets)
@@ -53,6 +56,10 @@ class Alignment:
         require(self.site_names is None or len(self.site_names) == sites, "each site needs a name")
         require(
             self.state_labels is None or len(self.state_labels) == sites, "each site needs labels"
+        )
+        require(
+            self.step_matrices is None or len(self.step_matrices) == sites,
+            "step matrices are listed by site",
         )
         if self.weights is not None:
             check_column("weights", self.weights, np.float64, sites)
