@@ -38,7 +38,7 @@ class Alignment:
     molecular: np.ndarray | None = None  # bool per site: DNA or protein, among discrete sites
     synonyms: Mapping[str, str] = field(default_factory=dict)  # what else a tree may call a sample
     step_matrices: list[StepMatrix | None] | None = None  # by site; an ordered site has none
-    analysis: Analysis = Analysis()
+    analysis: Analysis = field(default_factory=Analysis)
 
     def __post_init__(self) -> None:
         sites, codes = len(self.reference), len(self.alphabet.sets)
