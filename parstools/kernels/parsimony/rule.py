@@ -7,8 +7,10 @@ how a search uses the row functions.
 """
 
 import cython
+from cython.cimports.libc.string import memcpy
 from cython.cimports.parstools.kernels.parsimony.planes import (
     LANES,
+    PLANE_BYTES,
     PLANE_VECTORS,
     LayoutPtr,
     VectorPlane,
@@ -141,8 +143,7 @@ def rejoin(layout: LayoutPtr, out: WordPtr, left: WordPtr, right: WordPtr) -> bo
 @cython.nogil
 @cython.exceptval(check=False)
 @cython.inline
-def price_block(left: WordPtr, right: WordPtr, depth: Index, shifts: WordPtr) -> Long:
-    disjoint = cython.declare(VectorPlane)
+def mark_disjoint(left: WordPtr, right: WordPtr, depth: Index, disjoint: VectorPtr) -> cython.void:
     part: Index
     for part in range(PLANE_VECTORS):
         one, other = as_vectors(left) + part, as_vectors(right) + part
@@ -152,6 +153,22 @@ def price_block(left: WordPtr, right: WordPtr, depth: Index, shifts: WordPtr) ->
             disjoint[part] = ~overlap(one, other, 2)
         else:
             disjoint[part] = ~overlap(one, other, depth)
+
+
+def find_disjoint(left: WordPtr, right: WordPtr, depth: Index, sites: WordPtr) -> None:
+    """Mark the `sites` of one block at which two sets share no state."""
+    disjoint = cython.declare(VectorPlane)
+    mark_disjoint(left, right, depth, disjoint)
+    memcpy(sites, disjoint, PLANE_BYTES)
+
+
+@cython.cfunc
+@cython.nogil
+@cython.exceptval(check=False)
+@cython.inline
+def price_block(left: WordPtr, right: WordPtr, depth: Index, shifts: WordPtr) -> Long:
+    disjoint = cython.declare(VectorPlane)
+    mark_disjoint(left, right, depth, disjoint)
     return weigh(as_words(disjoint), shifts)
 
 
@@ -244,19 +261,19 @@ def advance(
     behind: WordPtr,
     beside: WordPtr,
     ahead: WordPtr,
-    out: WordPtr,
+    first_join: WordPtr,
+    second_join: WordPtr,
     pruned: WordPtr,
 ) -> Long:
-    """Two joins and a price in one pass. `out` takes two rows: the join of `behind` and `beside`,
-    then the join of that and `ahead`. Returns the price between the second and `pruned`."""
+    """Two joins and a price in one pass: the join of `behind` and `beside`, then the join of that
+    and `ahead`. Returns the price between the second and `pruned`."""
     disjoint = cython.declare(VectorPlane)
     total: Long = 0
     at: Index = 0
-    width: Index = layout.width
     for block in range(layout.blocks):
         depth: Index = layout.depths[block]
         back, side, front = as_vectors(behind + at), as_vectors(beside + at), as_vectors(ahead + at)
-        arriving, branch = as_vectors(out + at), as_vectors(out + width + at)
+        arriving, branch = as_vectors(first_join + at), as_vectors(second_join + at)
         subtree = as_vectors(pruned + at)
         if depth == 4:
             advance_block(back, side, front, arriving, branch, subtree, 4, disjoint)
@@ -267,3 +284,25 @@ def advance(
         total += weigh(as_words(disjoint), block_shifts(layout, block))
         at += LANES * depth
     return total
+
+
+def must_change(layout: LayoutPtr, rows: cython.pointer[WordPtr]) -> bool:
+    """Of four subtrees, whether joining them at one node costs more than joining the first two,
+    the last two, and then those pairs. One node costs 4 less the most that allow one state."""
+    block_start: Index = 0
+    for block in range(layout.blocks):
+        for lane in range(LANES):
+            in_first_two: Word = 0
+            in_last_two: Word = 0
+            in_three: Word = 0
+            for plane in range(layout.depths[block]):
+                at: Index = block_start + LANES * plane + lane
+                a, b, c, d = rows[0][at], rows[1][at], rows[2][at], rows[3][at]
+                in_first_two |= a & b
+                in_last_two |= c & d
+                in_three |= a & b & (c | d) | (a | b) & c & d
+            # Only if each pair agrees can the branch save a change, and only if no three do.
+            if in_first_two & in_last_two & ~in_three:
+                return True
+        block_start += block_words(layout, block)
+    return False

@@ -9,8 +9,8 @@ from __future__ import annotations
 import cython
 import numpy as np
 from cython.cimports.libc.math import log
-from cython.cimports.parstools.kernels.search.criterion import Criterion
-from cython.cimports.parstools.kernels.search.links import Move
+from cython.cimports.parstools.kernels.criteria.criterion import Criterion
+from cython.cimports.parstools.kernels.search.links import NO_SLOT, Move
 from cython.cimports.parstools.kernels.search.randomness import Random
 from cython.cimports.parstools.kernels.search.veto import Veto
 from cython.cimports.parstools.kernels.search.views import ScoredTree
@@ -27,7 +27,8 @@ from cython.cimports.parstools.kernels.types import (
     WordPtr,
 )
 
-from parstools.kernels.search import fusing
+from parstools.errors import DataError
+from parstools.kernels.search import exits, fusing
 from parstools.kernels.search.sectors import Sector
 
 # The cheapest candidate after subtracting Gumbel noise is a draw from Boltzmann's distribution.
@@ -54,14 +55,15 @@ class Climber:
     random: Random
     halt: Longs
     moves_both_ends: cython.bint
+    penalty: Long  # what a constraint adds to the length
     shuffled: Ints
     # The best reconnection so far of the branch that is cut:
+    asks_veto: cython.bint
     best_near: Index
     best_far: Index
     best_cost: Long
     best_score: Real  # the change in length, less the noise
     # What has been done, for `work`:
-    pairs_priced: Long
     moves_made: Long
     work_in_sectors: Long
     # If this is a climber on a sector:
@@ -74,11 +76,13 @@ class Climber:
         seed: Word,
         halt: Longs,
         moves: str = "tbr",
-        veto: Veto | None = None,
+        forbidden: object = (),
+        penalty: Long = NO_BOUND,
     ) -> None:
         self.moves = moves
         self.moves_both_ends = moves == "tbr"
-        self.tree = ScoredTree(criterion, veto)
+        self.tree = ScoredTree(criterion, Veto(forbidden))
+        self.penalty = penalty
         self.walker = Walker(self.tree, 1 if moves == "nni" else self.tree.links.slots)
         self.halt = halt
         self.shuffled = np.empty(self.tree.links.slots, np.int32)
@@ -86,7 +90,8 @@ class Climber:
 
     def restart(self, seed: Word) -> None:
         self.random = Random(seed)
-        self.walker.crossings = self.pairs_priced = self.moves_made = self.work_in_sectors = 0
+        self.walker.crossings = self.walker.pairs_priced = self.tree.veto.questions = 0
+        self.moves_made = self.work_in_sectors = 0
 
     @property
     def leaves(self) -> int:
@@ -97,9 +102,13 @@ class Climber:
         return self.tree.length
 
     @property
+    def unpenalised_length(self) -> int:
+        return self.tree.length % self.penalty
+
+    @property
     def candidates(self) -> int:
         """The reconnections that have been priced."""
-        return 2 * self.walker.crossings + self.pairs_priced
+        return 2 * self.walker.crossings + self.walker.pairs_priced
 
     @property
     def work(self) -> int:
@@ -107,7 +116,8 @@ class Climber:
         width: Index = self.tree.width
         walking = self.walker.crossings * (12 + width // 4)
         moving = self.moves_made * (200 + 3 * width)
-        return walking + moving + 3 * self.pairs_priced + self.work_in_sectors
+        asking = self.tree.veto.questions * 8 * self.tree.links.leaves
+        return walking + moving + asking + 3 * self.walker.pairs_priced + self.work_in_sectors
 
     def draw(self) -> int:
         return self.random.word()
@@ -130,19 +140,43 @@ class Climber:
     def shape(self, collapse: cython.bint) -> int:
         return self.tree.shape(collapse)
 
-    def changeable(self, slots: Ints) -> np.ndarray:
-        result: Bytes = np.empty(slots.shape[0], np.uint8)
-        for place in range(slots.shape[0]):
-            result[place] = self.tree.can_change(slots[place])
+    def has_change(self, always: cython.bint) -> np.ndarray:
+        result: Bytes = np.zeros(self.tree.links.slots, np.uint8)
+        with cython.nogil:
+            for slot in range(self.tree.links.slots):
+                if slot < self.tree.links.back[slot]:
+                    result[slot] = (
+                        self.tree.must_change(slot) if always else self.tree.can_change(slot)
+                    )
         return np.asarray(result).view(bool)
 
     def fuse(self, donor: Ints) -> int:
         return fusing.fuse(self.tree, donor)
 
-    def sector(self, size: Index, visited: Bytes) -> Climber:
-        sector = Sector(self.tree, size, visited, self.random)
-        inner: Climber = Climber(sector.criterion, self.random.word(), self.halt)
+    def split_keys(self) -> tuple:
+        return exits.split_keys(self.tree.links)
+
+    def forbid(self, keys: object) -> None:
+        self.tree.veto.forbid(keys)
+
+    def escape(self) -> bool:
+        return exits.escape(self.walker)
+
+    def cheapest_exits(self, limits: Longs, slack: Long, radius: Index) -> np.ndarray:
+        return exits.cheapest(self.walker, limits, slack, radius, self.halt)
+
+    def make(self, move: Longs) -> None:
+        exits.make(self.tree, Move(move[0], move[1], move[2]))
+
+    def sector(self, size: Index, visited: Bytes, around: Index = NO_SLOT) -> Climber:
+        sector = Sector(self.tree, size, visited, self.random, around)
+        seed, forbidden = self.random.word(), self.tree.veto.keys
+        inner: Climber = Climber(sector.criterion, seed, self.halt, "tbr", forbidden, self.penalty)
+        inner.tree.links.leaf_keys = sector.leaf_keys
         inner.load(sector.links)
+        if not inner.tree.criterion.is_additive:
+            inner.tree.criterion.continue_from(self.tree.criterion)
+            inner.tree.refresh()
         inner.part_of, inner.first_length = sector, inner.tree.length
         return inner
 
@@ -155,7 +189,7 @@ class Climber:
     @cython.exceptval(check=False)
     @cython.inline
     def prefer(self, near: Index, far: Index, cost: Long, score: Real) -> cython.void:
-        if self.tree.veto is None or self.tree.allows(self.walker.move(near, far)):
+        if not self.asks_veto or self.tree.allows(self.walker.move(near, far)):
             self.best_near, self.best_far, self.best_cost, self.best_score = near, far, cost, score
 
     @cython.cfunc
@@ -192,7 +226,7 @@ class Climber:
             far_end = min(far_end, far_start + MOST_WARM_STOPS)
             leeway = cython.cast(Long, MOST_NOISE * temperature)
         for near in range(1, near_end):
-            self.pairs_priced += far_end - far_start - 1
+            self.walker.pairs_priced += far_end - far_start - 1
             far: Index = far_start
             while True:
                 far = self.walker.next_target(near, far + 1, far_end, self.best_cost + leeway)
@@ -207,24 +241,42 @@ class Climber:
     @cython.cfunc
     @cython.nogil
     @cython.exceptval(check=False)
-    def swap(self, slot: Index, slack: Long, temperature: Real) -> cython.bint:
-        """Cut a slot's branch, and reconnect at the best place, or at a temperature at a good one.
-        Tells whether that is a new place."""
-        old_cost: Long = self.tree.cost_of(slot)
-        if old_cost == 0 and temperature == 0:
-            return False
-        self.walker.survey(slot, old_cost, slack)
+    def choose(self, old_cost: Long, temperature: Real, asks_veto: cython.bint) -> cython.bint:
+        """Find the best reconnection, or at a temperature a good one. Tells whether it is new."""
+        self.asks_veto = asks_veto
         self.best_near, self.best_far, self.best_cost = NEAR_HOME, self.walker.far_start, old_cost
         self.best_score = -temperature * GUMBEL[self.random.word() % 256]
         self.try_moving_one_end(old_cost, temperature)
         if self.moves_both_ends:
             self.try_moving_both_ends(old_cost, temperature)
-        if self.best_near == NEAR_HOME and self.best_far == self.walker.far_start:
-            return False
+        return self.best_near != NEAR_HOME or self.best_far != self.walker.far_start
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(check=False)
+    def swap(self, slot: Index, slack: Long, temperature: Real) -> cython.bint:
+        """Cut a slot's branch, and reconnect it. Tells whether that is in a new place."""
+        old_cost: Long = self.tree.cut(slot)
+        has_moved: cython.bint = False
+        if old_cost or temperature:
+            self.walker.survey(slot, old_cost, slack)
+            # Asking is slow, so only a first choice that is forbidden leads to more of it.
+            has_moved = self.choose(old_cost, temperature, False) and (
+                self.move(old_cost)
+                or (self.choose(old_cost, temperature, True) and self.move(old_cost))
+            )
+        self.tree.mend(slot)
+        self.moves_made += has_moved
+        return has_moved
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(check=False)
+    @cython.inline
+    def move(self, old_cost: Long) -> cython.bint:
+        """Make the chosen move, unless it is forbidden."""
         self.tree.links.make(self.walker.move(self.best_near, self.best_far))
-        self.tree.settle(self.best_cost - old_cost)
-        self.moves_made += 1
-        return True
+        return self.tree.settle_if_allowed(self.best_cost - old_cost)
 
     def drift(self, slack: Long, sweeps: Index, hottest: Real, coolest: Real) -> int:
         uphill: Index = 0
@@ -269,22 +321,20 @@ class Climber:
     @cython.exceptval(check=False)
     def add_leaf(self, leaf: Index, node: Index, start: Index) -> cython.void:
         """Where it costs least. The nth tie is taken with chance 1/n, so all are equally likely."""
-        # Once halted, any near place will do; but under a veto, only a far one may be allowed.
-        is_hasty: cython.bint = self.halt[0] and self.tree.veto is None
+        # Once halted, any near place will do; but under constraints, only a far one may.
+        is_hasty: cython.bint = self.halt[0] and self.penalty == NO_BOUND
         self.walker.survey_for_leaf(leaf, start, 0 if is_hasty else NO_BOUND)
         best: Index = 0
-        least: Long = NO_BOUND
-        if self.tree.allows_leaf(leaf, node, start):
-            least = self.walker.stops[0].cost
         ties: Index = 1
         for stop in range(1, self.walker.count):
-            cost: Long = self.walker.stops[stop].cost
-            if cost <= least and self.tree.allows_leaf(leaf, node, self.walker.stops[stop].slot):
+            cost, least = self.walker.stops[stop].cost, self.walker.stops[best].cost
+            if cost <= least:
                 ties = 1 if cost < least else ties + 1
                 if self.random.below(ties) == 0:
-                    best, least = stop, cost
+                    best = stop
         self.tree.links.add_leaf(leaf, node, self.walker.stops[best].slot)
         self.tree.settle(self.walker.stops[best].cost)
+        self.tree.mend(leaf)
 
     def grow(self) -> None:
         leaves: Index = self.tree.links.leaves
@@ -297,6 +347,8 @@ class Climber:
             for placed in range(2, leaves):
                 start: Index = self.shuffled[self.random.below(placed)]
                 self.add_leaf(self.shuffled[placed], placed - 2, start)
+        if not self.escape():
+            raise DataError("found no tree without the forbidden groups; forbid fewer")
 
     def neighbours(
         self, slack: Long, collapse: cython.bint, seen: set, room: Index, patience: Long
@@ -306,7 +358,7 @@ class Climber:
         for slot in range(self.tree.links.slots):
             if slot > self.tree.links.back[slot] or self.halt[0]:
                 continue
-            cost: Long = self.tree.cost_of(slot)
+            cost: Long = self.tree.cut(slot)
             self.walker.survey(slot, cost, slack)
             far_start: Index = self.walker.far_start
             for near in range(far_start):
@@ -320,8 +372,10 @@ class Climber:
                     self.visit(self.walker.move(near, far), home, collapse, seen, found)
                     patience -= 1
                     if len(found) >= room or patience < 0:
+                        self.tree.mend(slot)
                         return found
                     far += 1
+            self.tree.mend(slot)
         return found
 
     @cython.cfunc

@@ -1,11 +1,11 @@
-"""Branch and bound over all binary trees, under Fitch parsimony (Hendy and Penny 1982)."""
+"""Branch and bound over all binary trees, under any criterion (Hendy and Penny 1982)."""
 
 from collections.abc import Callable
 
 import cython
 import numpy as np
-from cython.cimports.parstools.kernels.parsimony.rule import price
-from cython.cimports.parstools.kernels.search.fitch import Fitch
+from cython.cimports.parstools.kernels.criteria.criterion import Criterion
+from cython.cimports.parstools.kernels.criteria.fitch import Fitch
 from cython.cimports.parstools.kernels.search.randomness import Random
 from cython.cimports.parstools.kernels.search.unseen import UnseenStates
 from cython.cimports.parstools.kernels.search.veto import Veto
@@ -40,9 +40,8 @@ class Enumerator:
     For each whole tree within the bound, report(length, links) gives the new bound.
     """
 
-    fitch: Fitch
     tree: ScoredTree
-    unseen: UnseenStates
+    unseen: UnseenStates  # None, unless the criterion is Fitch's
     random: Random
     leaves: Index
     bound: Long
@@ -62,13 +61,14 @@ class Enumerator:
     gave_up = cython.declare(cython.bint, visibility="readonly")
 
     def __init__(
-        self, fitch: Fitch, bound: Long, report: Callable, halt: Longs, veto: Veto | None = None
+        self, criterion: Criterion, bound: Long, report: Callable, halt: Longs, forbidden: object
     ) -> None:
-        self.fitch = fitch
-        self.tree = ScoredTree(fitch, veto)
-        self.unseen = UnseenStates(fitch.sets)
+        self.tree = ScoredTree(criterion, Veto(forbidden))
+        self.unseen = None
+        if type(criterion) is Fitch:
+            self.unseen = UnseenStates(cython.cast(Fitch, criterion).sets)
         self.random = Random(0)
-        self.leaves = fitch.leaves
+        self.leaves = criterion.leaves
         self.bound = bound
         self.report = report
         self.halt = halt
@@ -78,12 +78,13 @@ class Enumerator:
     @cython.cfunc
     def start(self) -> cython.void:
         """Place the two leaves that are furthest apart."""
+        self.tree.criterion.forget()
         furthest: Long = -1
         one: Index = 0
         other: Index = 1
         for leaf in range(self.leaves):
             for earlier in range(leaf):
-                apart = self.fitch.price(self.tree.view(leaf), self.tree.view(earlier), NO_BOUND)
+                apart = self.price(self.tree.view(leaf), self.tree.view(earlier), NO_BOUND)
                 if apart > furthest:
                     furthest, one, other = apart, earlier, leaf
         count: Index = 2
@@ -93,7 +94,22 @@ class Enumerator:
                 count += 1
         self.tree.links.begin(one, other)
         self.tree.refresh()
-        self.unseen.begin(one, other)
+        if self.unseen is not None:
+            self.unseen.begin(one, other)
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(check=False)
+    @cython.inline
+    def price(self, left: WordPtr, right: WordPtr, bound: Long) -> Long:
+        return self.tree.criterion.price(left, right, bound)
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(check=False)
+    @cython.inline
+    def owed_after(self, leaf: Index, placed: Index) -> Long:
+        return 0 if self.unseen is None else self.unseen.place(leaf, placed)
 
     @cython.cfunc
     @cython.nogil
@@ -104,7 +120,7 @@ class Enumerator:
         for branch in range(branches):
             slot: Index = self.tree.links.order[branch]
             one, other = self.tree.view(slot), self.tree.view(self.tree.links.back[slot])
-            self.fitch.join(self.tree.spare(branch), one, other)
+            self.tree.criterion.join(self.tree.spare(branch), one, other)
         return branches
 
     @cython.cfunc
@@ -116,10 +132,10 @@ class Enumerator:
         chosen: Index = placed
         for index in range(placed, self.leaves):
             view: WordPtr = self.tree.view(self.sequence[index])
-            owed: Long = self.unseen.place(self.sequence[index], placed)
+            owed: Long = self.owed_after(self.sequence[index], placed)
             least: Long = NO_BOUND
             for branch in range(branches):
-                least = min(least, price(self.fitch.layout, view, self.tree.spare(branch), least))
+                least = min(least, self.price(view, self.tree.spare(branch), least))
                 self.effort += 1
                 if least + owed <= hardest:
                     break
@@ -154,12 +170,12 @@ class Enumerator:
         if not self.bring_hardest_forward(placed, branches):
             return 0
         leaf: Index = self.sequence[placed]
-        room: Long = self.bound - self.tree.length - self.unseen.place(leaf, placed)
+        room: Long = self.bound - self.tree.length - self.owed_after(leaf, placed)
         count: Index = 0
         for branch in range(branches):
-            cost = price(self.fitch.layout, self.tree.view(leaf), self.tree.spare(branch), room)
+            cost = self.price(self.tree.view(leaf), self.tree.spare(branch), room)
             slot: Index = self.tree.links.order[branch]
-            if cost <= room and self.tree.allows_leaf(leaf, placed - 2, slot):
+            if cost <= room:
                 self.places[placed, count] = Stop(slot=slot, distance=0, cost=cost)
                 count += 1
         self.effort += 3 * branches  # the rooting, this pricing, and settling afterwards
@@ -171,6 +187,7 @@ class Enumerator:
     def add_next_leaf(self, placed: Index, place: Stop) -> cython.void:
         self.tree.links.add_leaf(self.sequence[placed], placed - 2, place.slot)
         self.tree.settle(place.cost)
+        self.tree.mend(self.sequence[placed])
 
     @cython.cfunc
     @cython.nogil
@@ -182,7 +199,7 @@ class Enumerator:
             return
         if placed == self.leaves:
             self.explored += share
-            if self.tree.length <= self.bound:
+            if self.tree.length <= self.bound and not self.tree.veto.forbids(self.tree.links):
                 with cython.gil:
                     links = self.tree.links.array.copy()
                     self.bound = self.report(self.tree.length, links)  # type: ignore[operator]
@@ -197,6 +214,8 @@ class Enumerator:
             place: Stop = self.places[placed, choice]
             self.add_next_leaf(placed, place)
             self.descend(placed + 1, (path + place.slot) * PATH_MULTIPLIER, share / count)
+            if not self.tree.criterion.is_additive:
+                self.tree.cut(self.sequence[placed])
             self.tree.links.remove_leaf(self.sequence[placed])
             self.tree.settle(-place.cost)
         self.put_back(placed)

@@ -6,9 +6,10 @@ tree can take the other's arrangement, whatever happens in the other regions.
 
 import cython
 import numpy as np
+from cython.cimports.parstools.kernels.criteria.criterion import ADD, REMOVE
 from cython.cimports.parstools.kernels.search.links import NO_SLOT, Links
 from cython.cimports.parstools.kernels.search.views import ScoredTree
-from cython.cimports.parstools.kernels.types import NO_BOUND, Index, Ints, Long, Word, WordPtr
+from cython.cimports.parstools.kernels.types import Index, Ints, Long, Word, WordPtr
 
 
 @cython.final
@@ -47,8 +48,8 @@ class Regions:
     @cython.cfunc
     @cython.nogil
     @cython.exceptval(check=False)
-    def cost_within(self, recipient: ScoredTree) -> Long:
-        """What the region in hand costs, with the recipient's subtrees at its ends."""
+    def tally(self, recipient: ScoredTree, action: Long) -> Long:
+        """Tally the changes of the region in hand, with the recipient's subtrees at its ends."""
         children = cython.declare(WordPtr[2])
         total: Long = 0
         # The view of nodes[i] goes into spare row i. The list is breadth first, so when it is read
@@ -63,9 +64,10 @@ class Regions:
                     unjoined -= 1
                 else:
                     children[side] = recipient.view(self.shared[child])
-            total += recipient.criterion.join(recipient.spare(place), children[0], children[1])
+            recipient.criterion.join(recipient.spare(place), children[0], children[1])
+            total += recipient.criterion.tally(children[0], children[1], action)
         above: WordPtr = recipient.view(recipient.links.back[self.shared[self.nodes[0]]])
-        return total + recipient.criterion.price(recipient.spare(0), above, NO_BOUND)
+        return total + recipient.criterion.tally(recipient.spare(0), above, action)
 
 
 @cython.cfunc
@@ -118,6 +120,7 @@ def fuse(recipient: ScoredTree, donor_links: Ints) -> int:
     """Take each region that the donor resolves at least as well, from the leaves up. Returns the
     number of splits in which the two trees differed."""
     donor: Links = Links(recipient.links.leaves)
+    donor.leaf_keys = recipient.links.leaf_keys
     donor.load(donor_links)
     ours: Regions = Regions(recipient.links)
     theirs: Regions = Regions(donor)
@@ -133,9 +136,13 @@ def fuse(recipient: ScoredTree, donor_links: Ints) -> int:
                 continue
             differing += theirs.count - 1
             ours.list_region(theirs.shared[top])
-            added: Long = theirs.cost_within(recipient) - ours.cost_within(recipient)
-            if added > 0:
-                continue
-            copy_region(ours, theirs)
-            recipient.settle_if_allowed(added)
+            saved: Long = ours.tally(recipient, REMOVE)
+            added: Long = theirs.tally(recipient, ADD) - saved
+            if added <= 0:
+                copy_region(ours, theirs)
+                if recipient.settle_if_allowed(added):
+                    continue
+            if not recipient.criterion.is_additive:
+                theirs.tally(recipient, REMOVE)
+                ours.tally(recipient, ADD)
     return differing

@@ -1,5 +1,5 @@
 cimport cython
-from parstools.kernels.types cimport Index, Int, Ints, Words
+from parstools.kernels.types cimport Index, Int, Ints, Word, Words
 
 cdef enum:
     NO_SLOT = -1
@@ -29,6 +29,7 @@ cdef class Links:
     cdef Ints turn  # by inner slot: the next slot of its node
     cdef Index anchor  # the leaf from which `traverse` starts
     cdef Ints order
+    cdef Words leaf_keys  # in a sector, of the subtrees that its leaves stand for
     cdef Words keys
     cdef Edit[::1] edits
     cdef Index edit_count
@@ -47,6 +48,11 @@ cdef class Links:
 
     cdef inline bint is_inner(self, Index slot) noexcept nogil:
         return slot >= self.leaves
+
+    # After find_keys, for a slot that it listed: a hash that is the same for both sides.
+    cdef inline Word split_key(self, Index slot) noexcept nogil:
+        cdef Word other_side = self.keys[self.order[0]] + self.leaf_keys[0] - self.keys[slot]
+        return min(self.keys[slot], other_side)
 
     cdef inline Index first_slot(self, Index node) noexcept nogil:
         return self.leaves + 3 * node

@@ -16,7 +16,7 @@ import numpy as np
 from cython.cimports.libc.string import memcpy
 from cython.cimports.parstools.kernels.hashing import key_of
 from cython.cimports.parstools.kernels.search.links import NO_SLOT, Edit, Move, slot_count, turned
-from cython.cimports.parstools.kernels.types import Index, Int, Ints
+from cython.cimports.parstools.kernels.types import Bytes, Index, Int, Ints, Word
 
 from parstools.kernels.arrays import record_type
 
@@ -35,11 +35,14 @@ class Links:
         self.back = self.array
         self.turn = np.empty(self.slots, np.int32)
         self.order = np.empty(self.slots, np.int32)
+        self.leaf_keys = np.empty(leaves, np.uint64)
         self.keys = np.empty(self.slots, np.uint64)
         # A link is two entries. A move makes six links at most, and no other change more than
         # one for each slot.
         self.edits = np.empty(2 * self.slots + 12, EDIT)
         self.anchor = self.edit_count = 0
+        for leaf in range(leaves):
+            self.leaf_keys[leaf] = key_of(leaf)
         for slot in range(leaves, self.slots):
             self.turn[slot] = turned(slot, leaves)
 
@@ -123,8 +126,16 @@ class Links:
             if self.is_inner(slot):
                 self.keys[slot] = self.keys[self.left(slot)] + self.keys[self.right(slot)]
             else:
-                self.keys[slot] = key_of(slot)
+                self.keys[slot] = self.leaf_keys[slot]
         return count
+
+
+def key_of_split(is_inside: Bytes) -> int:
+    """What `split_key` gives for the split between the marked leaves and the others."""
+    sides = cython.declare(Word[2], [0, 0])
+    for leaf in range(is_inside.shape[0]):
+        sides[is_inside[leaf]] += key_of(leaf)
+    return min(sides[0], sides[1])
 
 
 def from_parents(parent: Ints, leaf_of: Ints, leaves: Index) -> np.ndarray:

@@ -2,10 +2,10 @@
 
 import cython
 import numpy as np
-from cython.cimports.parstools.kernels.search.links import Links, slot_count
+from cython.cimports.parstools.kernels.search.links import NO_SLOT, Links, slot_count
 from cython.cimports.parstools.kernels.search.randomness import Random
 from cython.cimports.parstools.kernels.search.views import ScoredTree
-from cython.cimports.parstools.kernels.types import Bytes, Index, Ints, Long
+from cython.cimports.parstools.kernels.types import Bytes, Index, Ints, Long, Word, Words
 
 # Only the nodes that a sector takes first count as visited, so that sectors overlap at their rims.
 CORE_SHARE = cython.declare(cython.double, 0.75)
@@ -16,7 +16,8 @@ CORE_SHARE = cython.declare(cython.double, 0.75)
 class Sector:
     """Its leaves are the subtrees that hang from it, so it gains just what the whole tree gains.
 
-    `criterion` scores those leaves, and `links` is the arrangement that they have now.
+    `criterion` scores those leaves, and `links` is the arrangement that they have now. With
+    `leaf_keys`, a split has the same key here as in the whole tree.
     """
 
     tree: ScoredTree
@@ -24,18 +25,26 @@ class Sector:
     outer_slots: Ints  # the tree's slot for each of the sector's
     criterion = cython.declare(object, visibility="readonly")
     links = cython.declare(object, visibility="readonly")
+    leaf_keys = cython.declare(object, visibility="readonly")
 
-    def __init__(self, tree: ScoredTree, size: Index, visited: Bytes, random: Random) -> None:
-        """Grow to `size` leaves, around an inner node that is not yet `visited`."""
+    def __init__(
+        self, tree: ScoredTree, size: Index, visited: Bytes, random: Random, around: Index
+    ) -> None:
+        """Grow to `size` leaves, `around` a slot's inner branch; or, given NO_SLOT, around an inner
+        node that is not yet `visited`."""
         self.tree = tree
         self.size = size
         self.outer_slots = np.empty(slot_count(size), np.int32)
-        self.grow(pick_centre(tree.links, visited, random), visited, random)
+        first: Index = around
+        if around == NO_SLOT:
+            first = tree.links.first_slot(pick_centre(tree.links, visited, random))
+        self.grow(first, around != NO_SLOT, visited, random)
         outer_slots = np.asarray(self.outer_slots)
         own_slots = np.empty(tree.links.slots, np.int32)
         own_slots[outer_slots] = np.arange(len(outer_slots))
         self.links = own_slots[tree.links.array[outer_slots]]
         self.criterion = tree.criterion.with_leaves(tree.views, self.outer_slots[:size])
+        self.leaf_keys = subtree_keys(tree.links, self.outer_slots[:size])
 
     @cython.cfunc
     def take_node(self, node: Index, entry: Index) -> cython.void:
@@ -45,18 +54,22 @@ class Sector:
             entry = self.tree.links.turn[entry]
 
     @cython.cfunc
-    def grow(self, centre: Index, visited: Bytes, random: Random) -> cython.void:
-        """Again and again, take in the node behind a random leaf of the sector."""
+    def grow(
+        self, first: Index, takes_branch: cython.bint, visited: Bytes, random: Random
+    ) -> cython.void:
+        """From the node of the slot `first`, and perhaps its branch, again and again take in the
+        node behind a random leaf of the sector."""
         links: Links = self.tree.links
         leaves: Ints = self.outer_slots[: self.size]
-        self.take_node(0, links.first_slot(centre))
-        visited[centre] = True
+        self.take_node(0, first)
+        visited[links.node_of(first)] = True
         for side in range(3):
-            leaves[side] = links.back[links.first_slot(centre) + side]
+            leaves[side] = links.back[self.outer_slots[self.size + side]]
         closed: Index = 0  # the leaves before this are known to be leaves of the whole tree
         for count in range(3, self.size):
-            while True:
-                pick: Index = closed + random.below(count - closed)
+            pick: Index = 0
+            while count > 3 or not takes_branch:
+                pick = closed + random.below(count - closed)
                 if links.is_inner(leaves[pick]):
                     break
                 leaves[pick], leaves[closed] = leaves[closed], leaves[pick]
@@ -73,7 +86,24 @@ class Sector:
                 one, other = self.outer_slots[slot], self.outer_slots[links[slot]]
                 if self.tree.links.back[one] != other:
                     self.tree.links.link(one, other)
-            self.tree.settle_if_allowed(added_length)
+            if self.tree.settle_if_allowed(added_length) and not self.tree.criterion.is_additive:
+                self.tree.refresh()
+
+
+@cython.cfunc
+def subtree_keys(links: Links, slots: Ints) -> object:
+    """For each slot, the sum of the keys of the leaves on its side."""
+    faces_anchor: Bytes = np.zeros(links.slots, np.uint8)
+    for place in range(links.find_keys()):
+        faces_anchor[links.order[place]] = True
+    total: Word = links.keys[links.order[0]] + links.leaf_keys[0]
+    keys: Words = np.empty(slots.shape[0], np.uint64)
+    for place in range(slots.shape[0]):
+        slot: Index = slots[place]
+        keys[place] = (
+            links.keys[slot] if faces_anchor[slot] else total - links.keys[links.back[slot]]
+        )
+    return keys
 
 
 @cython.cfunc

@@ -1,5 +1,5 @@
 cimport cython
-from parstools.kernels.search.criterion cimport Criterion
+from parstools.kernels.criteria.criterion cimport Criterion
 from parstools.kernels.search.links cimport Links, Move
 from parstools.kernels.search.veto cimport Veto
 from parstools.kernels.types cimport Bytes, Index, Ints, Long, Word, WordPtr, WordRows
@@ -8,7 +8,7 @@ from parstools.kernels.types cimport Bytes, Index, Ints, Long, Word, WordPtr, Wo
 cdef class ScoredTree:
     cdef Links links
     cdef Criterion criterion
-    cdef Veto veto  # or None
+    cdef Veto veto
     cdef Long length
     cdef Index width
     cdef WordRows views  # by slot
@@ -21,11 +21,12 @@ cdef class ScoredTree:
 
     cdef void refresh(self) noexcept nogil
     cdef bint allows(self, Move move) noexcept nogil
-    cdef bint allows_leaf(self, Index leaf, Index node, Index branch) noexcept nogil
     cdef bint settle_if_allowed(self, Long added_length) noexcept nogil
     cdef void settle(self, Long added_length) noexcept nogil
-    cdef Long cost_of(self, Index slot) noexcept nogil
+    cdef Long cut(self, Index slot) noexcept nogil
+    cdef void mend(self, Index slot) noexcept nogil
     cdef bint can_change(self, Index slot) noexcept nogil
+    cdef bint must_change(self, Index slot) noexcept nogil
     cdef Word shape(self, bint collapse) noexcept nogil
 
     cdef inline WordPtr view(self, Index slot) noexcept nogil:

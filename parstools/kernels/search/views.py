@@ -2,11 +2,11 @@
 
 import cython
 import numpy as np
+from cython.cimports.parstools.kernels.criteria.criterion import ADD, REMOVE, Criterion, Quartet
 from cython.cimports.parstools.kernels.hashing import scramble
-from cython.cimports.parstools.kernels.search.criterion import Criterion
 from cython.cimports.parstools.kernels.search.links import Links, Move
 from cython.cimports.parstools.kernels.search.veto import Veto
-from cython.cimports.parstools.kernels.types import NO_BOUND, Index, Long, Word, WordPtr
+from cython.cimports.parstools.kernels.types import Index, Long, Word, WordPtr
 
 from parstools.kernels.arrays import aligned
 
@@ -14,11 +14,14 @@ from parstools.kernels.arrays import aligned
 @cython.final
 @cython.cclass
 class ScoredTree:
-    """To change the tree, edit its `links`. Then either undo that, or `settle` it."""
+    """To change the tree, edit its `links`. Then either undo that, or `settle` it.
 
-    def __init__(self, criterion: Criterion, veto: Veto | None) -> None:
+    To price the other places for a branch, `cut` it first. `mend` it once the tree is settled.
+    """
+
+    def __init__(self, criterion: Criterion, veto: Veto) -> None:
         """The criterion has at least three leaves."""
-        self.criterion = criterion
+        self.criterion = criterion.for_one_tree()
         self.veto = veto
         self.links = Links(criterion.leaves)
         slots: Index = self.links.slots
@@ -30,36 +33,34 @@ class ScoredTree:
         self.stale = np.empty(slots, np.int32)  # never full, since leaves are never stale
         self.is_stale = np.zeros(slots, np.uint8)
         self.stale_start = self.stale_stop = 0
-        criterion.write_leaves(self.views, 0, None)
+        self.criterion.write_leaves(self.views, 0, None)
 
     def refresh(self) -> None:
         """Compute the length and every view from the leaves: towards the anchor, then back."""
         branches: Index = self.links.traverse()
         self.length = 0
+        self.criterion.forget()
         for place in range(branches - 1, -1, -1):
             slot: Index = self.links.order[place]
             self.touched[slot] = self.touched[self.links.back[slot]] = True
             if self.links.is_inner(slot):
                 left: WordPtr = self.view(self.links.left(slot))
                 right: WordPtr = self.view(self.links.right(slot))
-                self.length += self.criterion.join(self.view(slot), left, right)
-        self.length += self.cost_of(self.links.anchor)
+                self.criterion.join(self.view(slot), left, right)
+                self.length += self.criterion.tally(left, right, ADD)
+        self.length += tally_branch(self, self.links.anchor, ADD)
         for place in range(1, branches):
             update_view(self, self.links.back[self.links.order[place]])
 
     def allows(self, move: Move) -> bool:
         self.links.make(move)
-        return allows_and_undoes(self)
-
-    def allows_leaf(self, leaf: Index, node: Index, branch: Index) -> bool:
-        if self.veto is None:
-            return True
-        self.links.add_leaf(leaf, node, branch)
-        return allows_and_undoes(self)
+        is_allowed: cython.bint = not self.veto.forbids(self.links)
+        self.links.undo()
+        return is_allowed
 
     def settle_if_allowed(self, added_length: Long) -> bool:
         """Or else undo the edits."""
-        if is_vetoed(self):
+        if self.veto.forbids(self.links):
             self.links.undo()
             return False
         self.settle(added_length)
@@ -81,13 +82,29 @@ class ScoredTree:
                 self.touched[slot] = True
                 mark_stale_beyond(self, self.links.back[slot])
 
-    def cost_of(self, slot: Index) -> Long:
-        """The length that cutting this slot's branch would save."""
-        return self.criterion.price(self.view(slot), self.view(self.links.back[slot]), NO_BOUND)
+    def cut(self, slot: Index) -> Long:
+        """Returns the length that the tree has by this slot's branch."""
+        return tally_branch(self, slot, REMOVE)
+
+    def mend(self, slot: Index) -> None:
+        if not self.criterion.is_additive:
+            tally_branch(self, slot, ADD)
 
     def can_change(self, slot: Index) -> bool:
         """Whether some most parsimonious reconstruction has a change on this slot's branch."""
         return self.criterion.price(self.view(slot), self.view(self.links.back[slot]), 0) > 0
+
+    def must_change(self, slot: Index) -> bool:
+        """Whether every one has. A leaf's branch counts as having none."""
+        other_end: Index = self.links.back[slot]
+        if not (self.links.is_inner(slot) and self.links.is_inner(other_end)):
+            return False
+        around = cython.declare(Quartet)
+        around.views[0] = self.view(self.links.left(slot))
+        around.views[1] = self.view(self.links.right(slot))
+        around.views[2] = self.view(self.links.left(other_end))
+        around.views[3] = self.view(self.links.right(other_end))
+        return self.criterion.must_change(around)
 
     def shape(self, collapse: cython.bint) -> Word:
         """A hash of the splits; with `collapse`, of those on which a change can fall."""
@@ -103,19 +120,8 @@ class ScoredTree:
 @cython.nogil
 @cython.exceptval(check=False)
 @cython.inline
-def is_vetoed(tree: ScoredTree) -> cython.bint:
-    """The one place that asks the veto, about the links as they now stand."""
-    return tree.veto is not None and tree.veto.forbids(tree.links)
-
-
-@cython.cfunc
-@cython.nogil
-@cython.exceptval(check=False)
-@cython.inline
-def allows_and_undoes(tree: ScoredTree) -> cython.bint:
-    is_allowed: cython.bint = not is_vetoed(tree)
-    tree.links.undo()
-    return is_allowed
+def tally_branch(tree: ScoredTree, slot: Index, action: Long) -> Long:
+    return tree.criterion.tally(tree.view(slot), tree.view(tree.links.back[slot]), action)
 
 
 @cython.cfunc
@@ -125,7 +131,7 @@ def allows_and_undoes(tree: ScoredTree) -> cython.bint:
 def update_view(tree: ScoredTree, slot: Index) -> cython.bint:
     """Tells whether it changed."""
     left, right = tree.view(tree.links.left(slot)), tree.view(tree.links.right(slot))
-    return tree.criterion.rejoin(tree.view(slot), left, right)
+    return tree.criterion.join(tree.view(slot), left, right)
 
 
 @cython.cfunc

@@ -23,7 +23,9 @@ cdef class Walker:
     cdef Index far_start  # the stops before this are on its own side, and the rest on the other
     cdef WordPtr near_view
     cdef WordPtr far_view
-    cdef Long crossings  # nodes, so far
+    # What has been done so far:
+    cdef Long crossings  # of nodes
+    cdef Long pairs_priced  # of a near stop and a far one
 
     cdef void survey(self, Index slot, Long cost, Long slack) noexcept nogil
     cdef void survey_for_leaf(self, Index leaf, Index start, Long slack) noexcept nogil

@@ -7,6 +7,7 @@ gone. Any reconnection is then priced from two such views.
 
 import cython
 import numpy as np
+from cython.cimports.parstools.kernels.criteria.criterion import Step
 from cython.cimports.parstools.kernels.search.links import NO_SLOT
 from cython.cimports.parstools.kernels.search.views import ScoredTree
 from cython.cimports.parstools.kernels.search.walks import Stop
@@ -28,7 +29,7 @@ class Walker:
         self.tree = tree
         self.radius = radius
         self.stops = np.empty(tree.links.slots, STOP)
-        self.crossings = 0
+        self.crossings = self.pairs_priced = 0
 
     def survey(self, slot: Index, cost: Long, slack: Long) -> None:
         """Walk both sides of a slot's branch, which has this cost."""
@@ -93,7 +94,8 @@ def walk_from(
     cross(walker, other, walker.tree.view(one), 1, pruned, cheapest + slack)
     while done < walker.count:
         stop: Stop = walker.stops[done]
-        cheapest = min(cheapest, stop.cost)
+        if not walker.tree.veto.is_set:  # or else the cheapest may be forbidden
+            cheapest = min(cheapest, stop.cost)
         if stop.cost <= cheapest + slack:
             entry: Index = walker.tree.links.back[stop.slot]
             cross(walker, entry, walker.arriving(done), stop.distance + 1, pruned, cheapest + slack)
@@ -111,13 +113,16 @@ def cross(
     if not walker.tree.links.is_inner(entry) or distance > walker.furthest:
         return
     exit_slot: Index = walker.tree.links.turn[entry]
-    ahead: WordPtr = walker.tree.view(walker.tree.links.left(entry))
-    beside: WordPtr = walker.tree.view(walker.tree.links.right(entry))
+    step = cython.declare(Step)
+    step.behind, step.pruned = behind, pruned
+    step.ahead = walker.tree.view(walker.tree.links.left(entry))
+    step.beside = walker.tree.view(walker.tree.links.right(entry))
     for _ in range(2):
-        out: WordPtr = walker.arriving(walker.count)
-        cost: Long = walker.tree.criterion.advance(behind, beside, ahead, out, pruned)
+        step.arriving = walker.arriving(walker.count)
+        step.rooted = step.arriving + walker.tree.width
+        cost: Long = walker.tree.criterion.advance(cython.address(step), limit)
         walker.stops[walker.count] = Stop(slot=exit_slot, distance=distance, cost=cost)
         walker.count += cost <= limit  # or else the next overwrites it; this spares a jump
         exit_slot = walker.tree.links.turn[exit_slot]
-        ahead, beside = beside, ahead
+        step.ahead, step.beside = step.beside, step.ahead
     walker.crossings += 1

@@ -6,11 +6,13 @@ from functools import cached_property
 
 import numpy as np
 
+from parstools.kernels import runs
 from parstools.kernels.parsimony.ancestors import reconstruct
 from parstools.kernels.parsimony.scorer import Scorer
 from parstools.kernels.parsimony.statesets import SITES_IN_LANE
 from parstools.memory import require_memory
 from parstools.methods.parsimony.characters import Characters
+from parstools.methods.parsimony.costed import CostedReconstruction
 from parstools.model.arrays import offsets_of
 from parstools.model.changes import Changes
 from parstools.model.tree import Tree
@@ -67,21 +69,28 @@ class Reconstruction:
         self._columns = self._column_of[changed]
         self._old = patterns.state_of(changed, changes["old_plane"])
         self._new = patterns.state_of(changed, changes["new_plane"])
+        self._costed = [
+            CostedReconstruction(part, characters.units(part), tree, rows, acctran)
+            for part in characters.costed
+        ]
 
-    def _add_up(self, groups: np.ndarray, count: int) -> np.ndarray:
+    def _add_up(self, by_node: bool, count: int) -> np.ndarray:
+        """The length of the changes, by node or else by site."""
         units = np.zeros(count, np.int64)
+        groups = self._nodes if by_node else self.patterns.sites[self._columns]
         np.add.at(units, groups, self.characters.units(self.patterns)[self._columns])
+        for part in self._costed:
+            np.add.at(units, part.changes.nodes if by_node else part.changes.sites, part.units)
         return units / self.characters.scale
 
     def with_lengths(self) -> Tree:
         """The tree with its changes as branch lengths."""
-        lengths = self._add_up(self._nodes, len(self.tree))
+        lengths = self._add_up(by_node=True, count=len(self.tree))
         lengths[-1] = np.nan
         return replace(self.tree, lengths=lengths, limit=None)
 
     def site_lengths(self) -> np.ndarray:
-        sites = self.patterns.sites[self._columns]
-        return self._add_up(sites, self.characters.alignment.site_count)
+        return self._add_up(by_node=False, count=self.characters.alignment.site_count)
 
     def _is_certain(self) -> np.ndarray:
         """Whether all reconstructions agree on both ends of each change in a column."""
@@ -96,7 +105,16 @@ class Reconstruction:
 
     @cached_property
     def changes(self) -> Changes:
-        """By node and then site. The steps that an ordered site takes on a branch are one."""
+        """By node and then site."""
+        if not self._costed:
+            return self._changes_in_columns()
+        parts = [self._changes_in_columns(), *(part.changes for part in self._costed)]
+        changes = Changes(*map(np.concatenate, zip(*parts)))
+        order = np.lexsort((changes.sites, changes.nodes))
+        return Changes(*(column[order] for column in changes))
+
+    def _changes_in_columns(self) -> Changes:
+        """The steps that an ordered site takes on a branch are one."""
         sites, steps = self.patterns.sites[self._columns], self.patterns.steps[self._columns]
         base = np.maximum(steps, 0)  # a step's states 0 and 1 are the site's `step` and the next
         as_taken = steps * (self._new - self._old)
@@ -113,13 +131,10 @@ class Reconstruction:
         )
 
     def _root_row(self) -> np.ndarray:
-        alignment = self.characters.alignment
-        offsets, members = alignment.alphabet.arrays
-        reference = alignment.reference
-        row = np.where(alignment.alphabet.sizes[reference], members[offsets[reference]], -1)
-        if alignment.weights is not None:
-            row[alignment.weights == 0] = -1
         sites, steps = self.patterns.sites[self._column_of], self.patterns.steps[self._column_of]
+        row = _states_of_constant_sites(self.characters, sites)
+        for part in self._costed:
+            row[part.sites] = part.root_states
         row[sites[steps < 0]] = self._root_states[steps < 0]
         # An ordered site starts at its lowest step, and climbs each step that the root is above.
         ordered = steps >= 0
@@ -144,6 +159,24 @@ class Reconstruction:
                 row[changes.sites[own]] = changes.new[own]
                 path.append(node)
                 yield node, row.copy()
+
+
+def _states_of_constant_sites(characters: Characters, changing: np.ndarray) -> np.ndarray:
+    """A state of each site that is not `changing`, or -1 if no sample has one. The reference may
+    come from other samples, so it counts only where one of these has its code."""
+    alignment = characters.alignment
+    is_missing = alignment.alphabet.sizes == 0
+    codes = alignment.reference.copy()
+    others = np.setdiff1d(characters.variable_sites, changing)
+    cells = alignment.columns(others)
+    codes[others] = cells[np.arange(len(others)), is_missing[cells].argmin(axis=1)]
+    offsets, members = alignment.alphabet.arrays
+    row = np.where(is_missing[codes], -1, members[offsets[codes]])
+    unknown = runs.coverage(alignment.runs, is_missing.view(np.uint8), alignment.site_count)
+    row[unknown == len(alignment)] = -1
+    if alignment.weights is not None:
+        row[alignment.weights == 0] = -1
+    return row
 
 
 def name_inner_nodes(tree: Tree) -> Tree:

@@ -2,6 +2,7 @@
 
 import math
 import threading
+from collections.abc import Callable
 from functools import cached_property
 
 import numpy as np
@@ -10,6 +11,8 @@ from parstools.errors import DataError, listing
 from parstools.kernels.parsimony.scorer import Scorer
 from parstools.kernels.parsimony.statesets import StateSets
 from parstools.methods.errors import InnerNodeWithoutSample, SamplesNotInTree
+from parstools.methods.parsimony import columns
+from parstools.methods.parsimony.costed import Costed, find_costed
 from parstools.methods.parsimony.patterns import Packed, Patterns, find_patterns
 from parstools.model.alignment import Alignment
 from parstools.model.names import NameIndex
@@ -33,16 +36,47 @@ class Characters:
         self._index = NameIndex(alignment.names, synonyms=alignment.synonyms)
         self._local = threading.local()
         self._subset = np.arange(len(alignment)), self
-        self.reduced = find_patterns(alignment, self.workers, reduce=True)
-        self.scale, self.tolerance = _choose_scale(self.weights(self.reduced), len(alignment))
+        self.variable_sites = self._plain_sites = columns.variable_sites(alignment)
+        self.costed = find_costed(alignment, self.variable_sites)
+        for costed in self.costed:
+            self._plain_sites = np.setdiff1d(self._plain_sites, costed.sites, assume_unique=True)
+        self.reduced = find_patterns(alignment, self._plain_sites, self.workers, reduce=True)
+        self.scale, self.tolerance = self._choose_scale()
         units = self.units(self.reduced)
         self.fixed_units = int(units @ self.reduced.fixed_costs)
         self.sets = self.reduced.pack(self.reduced.merge_weights(units)).sets
 
+    def _choose_scale(self) -> tuple[int, int]:
+        """Units per change, and the tolerance for ties."""
+        weights = np.concatenate([self.weights(part) for part in (self.reduced, *self.costed)])
+        total = float(self.weights(self.reduced).sum())
+        total += sum(float(self.weights(part).sum()) * part.dearest for part in self.costed)
+        room = self.most_units / max(total, 1e-280)
+        if room < 1:
+            raise DataError(
+                "the weights are too large to add up exactly; divide them all by a constant"
+            )
+        for scale in (10**places for places in range(16)):
+            if scale <= room and (np.rint(weights * scale) / scale == weights).all():
+                return scale, 0
+        scale = 2 ** int(math.log2(room))
+        return scale, math.ceil(total * scale * 2.0**-49 + math.sqrt(len(weights)))
+
+    @property
+    def most_units(self) -> float:
+        """For the dearest changes of all characters together.
+
+        The longest tree has such a change for each sample, and resampling may double the weights.
+        A constraint is a character that costs more than that tree.
+        """
+        samples = max(len(self.names), 8)
+        constraints = len(self.alignment.analysis.constraints)
+        return _MOST_UNITS / (2 * samples * (1 + 2 * samples * constraints))
+
     @cached_property
     def full(self) -> Patterns:
         """Every variable column with all its states, as ancestors need them."""
-        return find_patterns(self.alignment, self.workers, reduce=False)
+        return find_patterns(self.alignment, self._plain_sites, self.workers, reduce=False)
 
     @cached_property
     def full_sets(self) -> Packed:
@@ -53,13 +87,16 @@ class Characters:
     def weighted_full_sets(self) -> StateSets:
         return self.full.pack(self.full.merge_weights(self.units(self.full))).sets
 
-    def weights(self, patterns: Patterns) -> np.ndarray:
-        """What a change in each column costs."""
+    def weights(self, part: Patterns | Costed) -> np.ndarray:
+        """What a change in each column costs; or a step at each costed site."""
         by_site = self.alignment.weights
-        return patterns.sizes if by_site is None else patterns.sizes * by_site[patterns.sites]
+        return part.sizes if by_site is None else part.sizes * by_site[part.sites]
 
-    def units(self, patterns: Patterns) -> np.ndarray:
-        return np.rint(self.weights(patterns) * self.scale).astype(np.int64)
+    def units(self, part: Patterns | Costed) -> np.ndarray:
+        return np.rint(self.weights(part) * self.scale).astype(np.int64)
+
+    def _costed_units(self, steps_of: Callable[[Costed], np.ndarray]) -> int:
+        return sum(int(steps_of(part)[part.pattern_of] @ self.units(part)) for part in self.costed)
 
     def to_length(self, units: int) -> int | float:
         return units if self.scale == 1 else units / self.scale
@@ -98,13 +135,15 @@ class Characters:
     def length(self, tree: Tree) -> int | float:
         """The fewest changes on this tree, over all sites (Fitch 1971; Hartigan 1973).
 
-        Polytomies are hard. Costs O(nodes x patterns / 512).
+        Polytomies are hard. Costs O(nodes x patterns / 512), without step matrices.
         """
         scorer = getattr(self._local, "scorer", None)
         if scorer is None or scorer.capacity < len(tree):
             scorer = self._local.scorer = Scorer(self.sets, len(tree))
-        scorer.load(tree.parent, self.rows(tree))
-        return self.to_length(scorer.length() + self.fixed_units)
+        rows = self.rows(tree)
+        scorer.load(tree.parent, rows)
+        costed_units = self._costed_units(lambda part: part.steps(tree, rows))
+        return self.to_length(scorer.length() + self.fixed_units + costed_units)
 
     def labelled_length(self, tree: Tree) -> int | float:
         """The weight under the tree's own inner labels (Oggier and Datta, Definition 1)."""
@@ -115,21 +154,7 @@ class Characters:
             label = tree.label(int(rows.argmin()))
             problem = f"the label '{label}' names no leaf" if label else "a node has no label"
             raise InnerNodeWithoutSample(problem, tree.place)
-        units = self.weighted_full_sets.total_price(rows[:-1], rows[tree.parent[:-1]])
+        ends = rows[:-1], rows[tree.parent[:-1]]
+        units = self.weighted_full_sets.total_price(*ends)
+        units += self._costed_units(lambda part: part.steps_between(*ends))
         return self.to_length(units)
-
-
-def _choose_scale(weights: np.ndarray, sample_count: int) -> tuple[int, int]:
-    """Units per change, and the tolerance for ties."""
-    total = float(weights.sum())
-    # The longest tree has a change per sample, and resampling may double the total weight.
-    room = _MOST_UNITS / (2 * max(total, 1e-280) * max(sample_count, 8))
-    if room < 1:
-        raise DataError(
-            "the weights are too large to add up exactly; divide them all by a constant"
-        )
-    for scale in (10**places for places in range(16)):
-        if scale <= room and (np.rint(weights * scale) / scale == weights).all():
-            return scale, 0
-    scale = 2 ** int(math.log2(room))
-    return scale, math.ceil(total * scale * 2.0**-49 + math.sqrt(len(weights)))

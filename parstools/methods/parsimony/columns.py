@@ -41,33 +41,48 @@ def batches(alignment: Alignment, sites: np.ndarray) -> Iterator[Columns]:
             yield _steps_of(alignment, site, codes)
 
 
-def _positions(alignment: Alignment, site: int) -> np.ndarray:
-    """Where each state of an ordered site lies on its scale; NaN if it has no place there."""
-    states = alignment.alphabet.states_at(site)
+def ordered_with_skips(alignment: Alignment, sites: np.ndarray) -> Iterator[tuple[int, np.ndarray]]:
+    """Those of the sites that no columns can stand for, each with its codes."""
+    if alignment.ordered is None:
+        return
+    sets = alignment.alphabet.sets
+    skips = np.array([bool(own) and own[-1] - own[0] >= len(own) for own in sets])
+    if skips.any():
+        ordered = sites[alignment.ordered[sites]]
+        for site, codes in zip(ordered.tolist(), alignment.columns(ordered)):
+            if skips[codes].any():
+                yield site, codes
+
+
+def _used_codes(alignment: Alignment, codes: np.ndarray) -> list[int]:
+    sets = alignment.alphabet.sets
+    return [code for code in np.flatnonzero(np.bincount(codes)).tolist() if sets[code]]
+
+
+def positions_at(alignment: Alignment, site: int, codes: np.ndarray) -> np.ndarray:
+    """Where each state of an ordered site lies on its scale. Those in `codes` must have a place."""
+    sets, names = alignment.alphabet.sets, alignment.alphabet.states_at(site)
     if alignment.alphabet.kind == "discrete":
-        return np.array([at if state.isalnum() else np.nan for at, state in enumerate(states)])
-    return np.array([from_text(state.encode()) for state in states], float)
+        positions = np.where([name.isalnum() for name in names], np.arange(len(names)), np.nan)
+    else:
+        positions = np.array([from_text(name.encode()) for name in names], float)
+    for code in _used_codes(alignment, codes):
+        if not np.isfinite(positions[list(sets[code])]).all():
+            cell = "/".join(names[state] for state in sets[code])
+            raise DataError(
+                f"site {alignment.site_name(site)} is ordered, but '{cell}' in "
+                f"'{alignment.names[np.argmax(codes == code)]}' has no place in an order; "
+                "code the states as numbers, or leave the site unordered"
+            )
+    return positions
 
 
 def _steps_of(alignment: Alignment, site: int, codes: np.ndarray) -> Columns:
-    sets, names = alignment.alphabet.sets, alignment.alphabet.states_at(site)
-    positions = _positions(alignment, site)
-    lowest, highest = np.zeros(len(sets), int), np.full(len(sets), len(names))
-    used = [code for code in np.flatnonzero(np.bincount(codes)).tolist() if sets[code]]
+    sets, positions = alignment.alphabet.sets, positions_at(alignment, site, codes)
+    lowest, highest = np.zeros(len(sets), int), np.full(len(sets), len(positions))
+    used = _used_codes(alignment, codes)
     for code in used:
-        states = sets[code]
-        lowest[code], highest[code] = states[0], states[-1]
-        if not np.isfinite(positions[list(states)]).all():
-            problem = "has no place in an order; code the states as numbers"
-        elif states[-1] - states[0] >= len(states):
-            problem = "skips a state; fill the gap, or write '?'"
-        else:
-            continue
-        cell = "/".join(names[state] for state in states)
-        raise DataError(
-            f"site {alignment.site_name(site)} is ordered, but '{cell}' in "
-            f"'{alignment.names[np.argmax(codes == code)]}' {problem}, or leave the site unordered"
-        )
+        lowest[code], highest[code] = sets[code][0], sets[code][-1]
     steps = np.arange(lowest[used].min(), highest[used].max()) if used else np.arange(0)
     below, above = highest[codes] <= steps[:, None], lowest[codes] > steps[:, None]
     binary = np.where(below, 0, np.where(above, 1, 2)).astype(np.uint16)

@@ -1,6 +1,7 @@
 """The fewest and most changes that any tree could need, and the indices made from them."""
 
-from collections.abc import Iterator
+import math
+from collections.abc import Callable, Iterator
 from functools import lru_cache, reduce
 from itertools import pairwise
 from operator import or_
@@ -10,7 +11,12 @@ import numpy as np
 
 from parstools.methods.parsimony.ancestors import Reconstruction
 from parstools.methods.parsimony.characters import Characters
+from parstools.methods.parsimony.costed import Costed
+from parstools.methods.parsimony.patterns import Patterns
+from parstools.methods.parsimony.steiner import fewest_steps
 from parstools.model.tree import Tree
+
+_SCORE_DIGITS = 10
 
 
 def _fewest_states(planes: list[int], uncovered: int) -> int:
@@ -31,27 +37,34 @@ def _least_changes(planes: list[int]) -> int:
     return len(needed) + _fewest_states(planes, once & ~reduce(or_, needed, 0)) - 1
 
 
+def fewest_changes(patterns: Patterns) -> np.ndarray:
+    """By pattern, on the tree that suits it best."""
+    least = [
+        _least_changes([int.from_bytes(plane, "little") for plane in patterns.planes[start:end]])
+        for start, end in pairwise(patterns.starts.tolist())
+    ]
+    return np.array(least, np.int64)
+
+
 class Extremes:
     """Each site's minimum changes, on the tree that suits it best, and maximum, on a star."""
 
     def __init__(self, characters: Characters) -> None:
         patterns = characters.reduced
-        starts = patterns.starts.tolist()
-        least = [
-            _least_changes(
-                [int.from_bytes(plane, "little") for plane in patterns.planes[start:end]]
-            )
-            for start, end in pairwise(starts)
-        ]
 
-        def add_up(by_pattern: np.ndarray) -> tuple[np.ndarray, int | float]:
+        def add_up(
+            by_pattern: np.ndarray, steps_of: Callable[[Costed], np.ndarray]
+        ) -> tuple[np.ndarray, int | float]:
             changes = np.append(by_pattern, 0)[patterns.pattern_of] + patterns.fixed_costs
             units = np.zeros(characters.alignment.site_count, np.int64)
             np.add.at(units, patterns.sites, changes * characters.units(patterns))
+            for part in characters.costed:
+                units[part.sites] = steps_of(part)[part.pattern_of] * characters.units(part)
             return units / characters.scale, characters.to_length(int(units.sum()))
 
-        self.site_minima, self.minimum = add_up(np.array(least, np.int64))
-        self.site_maxima, self.maximum = add_up(patterns.sample_count - patterns.holders)
+        self.site_minima, self.minimum = add_up(fewest_changes(patterns), fewest_steps)
+        on_a_star = patterns.sample_count - patterns.holders
+        self.site_maxima, self.maximum = add_up(on_a_star, Costed.most_steps)
 
 
 _extremes_of = lru_cache(maxsize=1)(Extremes)
@@ -76,6 +89,26 @@ def _fit(length: float, minimum: float, maximum: float) -> Fit:
 def overall(characters: Characters, tree: Tree) -> Fit:
     extremes = _extremes_of(characters)
     return _fit(characters.length(tree), extremes.minimum, extremes.maximum)
+
+
+def implied_scores(reconstruction: Reconstruction, concavity: float) -> np.ndarray:
+    """By site: its weight times e / (e + K), where e is its extra steps (Goloboff 1993)."""
+    characters = reconstruction.characters
+    extra_length = reconstruction.site_lengths() - _extremes_of(characters).site_minima
+    weights = characters.alignment.weights
+    weights = np.ones(len(extra_length)) if weights is None else weights
+    extra = np.divide(extra_length, weights, out=np.zeros(len(weights)), where=weights > 0)
+    return weights * extra / (extra + concavity)
+
+
+def rounded_score(score: float) -> float:
+    """To the digits that hold however the sum was taken, so that ties print alike."""
+    return float(f"{score:.{_SCORE_DIGITS}g}")
+
+
+def implied_score(characters: Characters, tree: Tree, concavity: float) -> float:
+    reconstruction = Reconstruction(characters, tree, characters.workers)
+    return rounded_score(math.fsum(implied_scores(reconstruction, concavity).tolist()))
 
 
 def by_site(reconstruction: Reconstruction) -> Iterator[tuple[str | float | None, ...]]:

@@ -66,14 +66,18 @@ class Patterns:
         """Rows of state sets, for whole-number weights by pattern."""
         lanes, shifts = self._lanes(weights)
         order = np.argsort(-self.depths[lanes[:, 0]], kind="stable")
-        in_block = SITES_IN_BLOCK // SITES_IN_LANE
-        padding = -len(lanes) % in_block if len(lanes) else in_block
-        pattern_at = np.append(lanes[order], np.full(SITES_IN_LANE * padding, -1))
+        return self.pack_in_order(lanes[order].ravel(), shifts[order])
+
+    def pack_in_order(self, pattern_at: np.ndarray, shifts: np.ndarray) -> Packed:
+        """Rows with these patterns (or -1). Lanes beyond those in `shifts` weigh 1."""
+        padding = -len(pattern_at) % SITES_IN_BLOCK if len(pattern_at) else SITES_IN_BLOCK
+        pattern_at = np.append(pattern_at, np.full(padding, -1))
+        shifts = np.append(shifts, np.zeros(len(pattern_at) // SITES_IN_LANE - len(shifts)))
         depths = np.append(self.depths, 1)[pattern_at].reshape(-1, SITES_IN_BLOCK).max(axis=1)
         size = self.sample_count * float(depths.sum()) * SITES_IN_BLOCK / 8
         what = f"parsimony on {self.sample_count:,} samples"
         require_memory(size, what, "use fewer sites or samples")
-        sets = StateSets(self.sample_count, depths, np.append(shifts[order], np.zeros(padding)))
+        sets = StateSets(self.sample_count, depths, shifts)
         kernel.pack(self.planes, self.starts, pattern_at, sets.depths, sets.rows)
         return Packed(sets, pattern_at)
 
@@ -98,9 +102,10 @@ class Patterns:
         return np.concatenate(lanes), np.array(shifts)
 
 
-def find_patterns(alignment: Alignment, workers: Workers, reduce: bool) -> Patterns:
+def find_patterns(
+    alignment: Alignment, sites: np.ndarray, workers: Workers, reduce: bool
+) -> Patterns:
     """With `reduce`, equal patterns are merged, and keep only what tells trees apart."""
-    sites = columns.variable_sites(alignment)
     state_count = int(alignment.alphabet.arrays[1].max()) + 2
     step = _BATCH_CELLS // (len(alignment) * (1 + state_count // 128))
 

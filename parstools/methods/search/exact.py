@@ -9,8 +9,8 @@ import numpy as np
 
 from parstools.kernels.search.exact import Enumerator
 from parstools.methods.errors import ProofOutOfReach
-from parstools.methods.search.fitch import FitchProblem
 from parstools.methods.search.halt import Halt
+from parstools.methods.search.problem import ViewProblem
 from parstools.methods.search.protocol import UNBOUNDED, Links, Problem
 from parstools.workers import Workers, spans
 
@@ -65,7 +65,7 @@ class Proof:
 
     def __init__(
         self,
-        problem: FitchProblem,
+        problem: ViewProblem,
         collapse_under: Problem | None,
         tolerance: int,
         halt: Halt,
@@ -78,6 +78,10 @@ class Proof:
         self.halt = halt
         self.workers = workers
 
+    def no_longer_than(self, length: int) -> list[Links]:
+        """A shortest tree, if it is within this length."""
+        return self._improve(_Shortest(length, 1, self.tolerance))
+
     def shortest(self, start: Links, room: int) -> list[Links]:
         """Up to `room` shortest trees, given a good one to start from."""
         scored, shaped = (each.climber(0, self.halt) for each in (self.problem, self.shapes))
@@ -85,6 +89,9 @@ class Proof:
         shaped.load(start)
         best = _Shortest(scored.length, room, self.tolerance)
         best.add(scored.length, shaped.shape(self.collapse), start)
+        return self._improve(best)
+
+    def _improve(self, best: _Shortest) -> list[Links]:
         plan = self._plan(best.bound())
         effort = 0.0
         for first, stop in spans(0, plan.parts, _PARTS_PER_ROUND):
@@ -110,7 +117,7 @@ class Proof:
         if problem.leaves**3 * planes > _MOST_PATH_EFFORT:
             raise self._refusal()
         prober = Enumerator(
-            problem.criterion, bound, lambda *_: bound, self.halt.flag, problem.veto
+            problem.terms.criterion, bound, lambda *_: bound, self.halt.flag, problem.forbidden
         )
         tree_counts = [0.0] * (problem.leaves + 1)
         total, probes = 0.0, 0
@@ -139,7 +146,7 @@ class Proof:
             return own.bound()
 
         enumerator = Enumerator(
-            problem.criterion, own.bound(), report, self.halt.flag, problem.veto
+            problem.terms.criterion, own.bound(), report, self.halt.flag, problem.forbidden
         )
         allowance = MOST_EFFORT * min(_MOST_OVERRUN, _MOST_SHARES / plan.parts)
         grace = np.inf if self.halt.is_timed else _GRACE
@@ -149,7 +156,7 @@ class Proof:
         return own, enumerator.effort * planes
 
 
-def every_tree(problem: FitchProblem) -> list[tuple[int, Links]]:
+def every_tree(problem: ViewProblem) -> list[tuple[int, Links]]:
     """The length and the links of each binary tree."""
     found = []
 
@@ -157,6 +164,8 @@ def every_tree(problem: FitchProblem) -> list[tuple[int, Links]]:
         found.append((length, links))
         return UNBOUNDED
 
-    enumerator = Enumerator(problem.criterion, UNBOUNDED, report, Halt().flag, problem.veto)
+    enumerator = Enumerator(
+        problem.terms.criterion, UNBOUNDED, report, Halt().flag, problem.forbidden
+    )
     enumerator.run(split_depth=0, part=0, parts=1, most_effort=np.inf, grace=np.inf)
     return found

@@ -2,9 +2,12 @@
 
 A tree travels as its links (see kernels/search/links.py). Lengths are whole units, and lower is
 better. A `slack` is how much worse than the best place so far a walk from a cut may get, before it
-turns back. Any veto belongs to the Problem, so the strategy never meets a forbidden tree.
+turns back. Constraints belong to the Problem, and the strategy needs no word of them.
+
+A split travels as its key, a hash of 64 bits that is the same in a sector as in the whole tree.
 """
 
+from collections.abc import Sequence
 from typing import Literal, Protocol, Self
 
 import numpy as np
@@ -22,6 +25,7 @@ class Climber(Protocol):
     leaves: int
     moves: Moves
     length: int
+    unpenalised_length: int  # without what the required splits add
     work: int  # done since the last restart: counted, never timed, in units of about a nanosecond
 
     def restart(self, seed: int) -> None:
@@ -50,10 +54,26 @@ class Climber(Protocol):
     def fuse(self, donor: Links) -> int:
         """Take each region that the donor resolves at least as well. Counts differing splits."""
 
-    def sector(self, size: int, visited: np.ndarray) -> Self:
+    def split_keys(self) -> tuple[np.ndarray, np.ndarray]:
+        """For each inner branch, the key of its split, and the lower of its two slots."""
+
+    def forbid(self, keys: Sequence[int]) -> None:
+        """From now on make no move to a tree with any of these splits. Others are allowed again."""
+
+    def escape(self) -> bool:
+        """Lose the forbidden splits, each by the cheapest move. Tells whether that can be done."""
+
+    def cheapest_exits(self, limits: np.ndarray, slack: int, radius: int) -> np.ndarray:
+        """By the lower slot of each inner branch: the cheapest move that loses its split, if that
+        adds less than its limit, which is then lowered to what it adds."""
+
+    def make(self, move: np.ndarray) -> None: ...
+
+    def sector(self, size: int, visited: np.ndarray, around: int = -1) -> Self:
         """A climber on a connected part of this tree that has `size` leaves.
 
-        `visited` has a byte for each inner node, and is marked so that sectors spread out.
+        `visited` has a byte for each inner node, and is marked so that sectors spread out. Given a
+        slot, the sector lies `around` its inner branch instead.
         """
 
     def implant(self, inner: Self) -> None:
@@ -62,8 +82,9 @@ class Climber(Protocol):
     def shape(self, collapse: bool) -> int:
         """A hash of the splits; with `collapse`, of those on which a change can fall."""
 
-    def changeable(self, slots: np.ndarray) -> np.ndarray:
-        """Whether any most parsimonious reconstruction has a change on each slot's branch."""
+    def has_change(self, always: bool) -> np.ndarray:
+        """By the lower slot of each branch: whether any most parsimonious reconstruction has a
+        change on it; or whether every one has, and it is an inner branch."""
 
     def neighbours(
         self, slack: int, collapse: bool, seen: set[int], room: int, patience: int
@@ -81,5 +102,9 @@ class Problem(Protocol):
     @property
     def planes(self) -> int:
         """The size of what is known of a subtree, and so the cost of a step, in 64-byte planes."""
+
+    @property
+    def forbidden(self) -> tuple[int, ...]:
+        """The keys of the splits that no tree may have."""
 
     def climber(self, seed: int, halt: Halt, moves: Moves = "tbr") -> Climber: ...

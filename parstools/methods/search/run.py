@@ -1,117 +1,105 @@
-"""A whole search on characters, in stages: explore, then prove or collect the ties."""
+"""A whole search, in stages: explore, test the clades if asked, then prove or collect the ties."""
 
-import math
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import count
 
+from parstools.methods.criteria import Objective
 from parstools.methods.parsimony import Characters
-from parstools.methods.search import ties
-from parstools.methods.search.fitch import FitchProblem, require_room
+from parstools.methods.search.finish import Finish, ShorterTree
 from parstools.methods.search.halt import Halt
 from parstools.methods.search.leaves import FEWEST_LEAVES, Leaves, star
-from parstools.methods.search.protocol import UNBOUNDED, Links
-from parstools.methods.search.settings import Found, Settings, derived_seed
-from parstools.methods.search.strategy import Explorer
+from parstools.methods.search.problem import ViewProblem, require_room
+from parstools.methods.search.protocol import Links
+from parstools.methods.search.settings import Consensus, Found, Settings, derived_seed
+from parstools.methods.search.strategy import Explored, Explorer
 from parstools.model.tree import Tree
 from parstools.workers import Workers
 
-_ROUNDING = 1e-15  # of a target, when it is turned into units
+_REPEAT = 2  # keeps the seeds of further searches apart from those of trials and tests
 
 
 class Search:
-    """`best_so_far` may be called from another thread while `run` is at work."""
+    """`best_so_far` and `stop` may be called from another thread while `run` is at work."""
 
     def __init__(self, characters: Characters, settings: Settings, workers: Workers) -> None:
         self.characters = characters
         self.settings = settings
         self.workers = workers
-        self.halt = Halt(settings.seconds)
-        self._leaves = Leaves(characters.sets, characters.names)
-        self._best: Links | None = None
+        self.halt = self._first_halt = Halt(settings.seconds)
+        if settings.tests and settings.seconds is not None:  # half is kept for the tests
+            self._first_halt = Halt(settings.seconds / 2)
+        self.objective = Objective(characters)
+        self._leaves = Leaves(characters.names, self.objective.signatures(every_site=False))
+        self._best: tuple[int, Links] | None = None
 
     def best_so_far(self) -> Tree | None:
-        return None if self._best is None else self._leaves.tree_of(self._best)
+        return None if self._best is None else self._leaves.tree_of(self._best[1])
+
+    def stop(self) -> None:
+        self._first_halt.set()
+        self.halt.set()
 
     def run(self) -> Found:
-        characters, settings = self.characters, self.settings
-        if len(characters.names) < FEWEST_LEAVES:
-            only = star(characters.names)
-            return Found([only], characters.length(only), proven=True, more_ties=False)
-        # One tree more than is to be kept shows whether there are more.
-        trees = self._prove_or_collect(self._explore(), room=settings.keep + 1)
-        timed_out = bool(self.halt)
-        return Found(
-            trees[: settings.keep],
-            characters.length(trees[0]),
-            proven=settings.exact and not timed_out,
-            more_ties=len(trees) > settings.keep,
-            timed_out=timed_out,
-        )
+        objective, settings, leaves = self.objective, self.settings, self._leaves
+        if len(self.characters.names) < FEWEST_LEAVES:
+            only = star(self.characters.names)
+            consensus = Consensus(only, clades=0, untested=0, proven=True)
+            return Found([only], objective.score(only), True, False, consensus=consensus)
+        require_room(objective.planes(every_site=False), len(leaves.samples), self.workers.threads)
+        self._problem = ViewProblem(objective.terms(leaves.samples))
+        starts = settings.starts
+        while True:
+            explored = self._explore(starts)
+            self._problem.terms.require_allowed(explored.length)
+            try:
+                found = Finish(objective, settings, self.halt, self.workers).run(explored, leaves)
+                return found._replace(timed_out=found.timed_out or bool(self._first_halt))
+            except ShorterTree as shorter:
+                starts = (shorter.tree,)
 
-    def _explore(self) -> list[Tree]:
-        """Some trees of the best length that the strategy finds."""
-        characters, settings, leaves = self.characters, self.settings, self._leaves
-        require_room(characters.sets, len(leaves.samples), self.workers.threads)
-        problem, tuning = FitchProblem(leaves.rows_of(characters.sets)), settings.tuning
-        explorer = Explorer(
-            problem, tuning, settings.seed, self.halt, self.workers, self._note_best
-        )
-        starts = [leaves.links_of(tree, characters.rows(tree)) for tree in settings.starts]
+    def _explore(self, trees: tuple[Tree, ...]) -> Explored:
+        settings, problem, halt = self.settings, self._problem, self._first_halt
+        explorer = self._explorer(settings.seed)
+        starts = [self._leaves.links_of(tree, self.characters.rows(tree)) for tree in trees]
+        is_huge = problem.leaves > settings.tuning.most_leaves_added and explorer.is_large
+        if is_huge and not (starts or settings.moves or problem.terms.required):
+            starts = [self._spanning_start()]
+        starts = [problem.allowed_start(links, halt) for links in starts]
         if settings.moves:
-            found = explorer.climb(starts, settings.moves)
-        else:
-            if not starts and problem.leaves > tuning.most_leaves_added and explorer.is_large:
-                starts = [self._spanning_start()]
-            found = explorer.explore(starts, self._target_units())
-        return [leaves.tree_of(links) for links in found]
+            return explorer.climb(starts, settings.moves)
+        target = None
+        if settings.target is not None:
+            target = self.objective.to_units(settings.target) + problem.terms.offset
+        explored = explorer.explore(starts, target)
+        for number in count():
+            if explored.hits >= settings.hits or halt:
+                break
+            again = self._explorer(derived_seed(settings.seed, _REPEAT, number)).explore([], target)
+            explored = explored.joined(again)
+        return explored
 
-    def _note_best(self, units: int, links: Links, share: float) -> None:
-        self._best = links
-        length = self.characters.to_length(units + self.characters.fixed_units)
-        self.workers.progress(f"best length {length}", share)
+    def _explorer(self, seed: int) -> Explorer:
+        tuning, halt = self.settings.tuning, self._first_halt
+        return Explorer(self._problem, tuning, seed, halt, self.workers, self._note_best)
 
-    def _target_units(self) -> int | None:
-        characters, target = self.characters, self.settings.target
-        if target is None:
-            return None
-        units = math.floor(min(target * characters.scale * (1 + _ROUNDING), UNBOUNDED))
-        return units + characters.tolerance - characters.fixed_units
+    def _note_best(self, length: int, links: Links, share: float) -> None:
+        terms = self._problem.terms
+        if terms.is_allowed(length) and (self._best is None or length <= self._best[0]):
+            self._best = length, links
+        if self._best:
+            score = self.objective.to_score(self._best[0] - terms.offset)
+            self.workers.progress(f"best {self.objective.measure} {score}", share)
 
     def _spanning_start(self) -> Links:
         """On thousands of samples a spanning tree is far cheaper than random addition."""
         from parstools.methods.clusters import spanning
         from parstools.methods.distances import AlignmentDistances
 
-        plain = replace(self.characters.alignment, weights=None, ordered=None)
+        plain = replace(self.characters.alignment, weights=None, ordered=None, step_matrices=None)
         distances = AlignmentDistances(plain, workers=self.workers)
         tree = spanning.cladogram(spanning.minimum_spanning_tree(distances, self.workers))
         return self._leaves.links_of(tree, tree.samples)
-
-    def _prove_or_collect(self, trees: list[Tree], room: int) -> list[Tree]:
-        """Up to `room` of the shortest trees. Both stages tell ties apart in the same way.
-
-        Trees count as distinct once collapsed, unless several binary ones are asked for. Trees to
-        be written collapsed need every site for that, since uninformative ones have changes too.
-        """
-        characters, settings = self.characters, self.settings
-        by_collapse = settings.collapse or settings.keep == 1
-        sets = characters.weighted_full_sets if settings.collapse else characters.sets
-        merges_equals = settings.keep == 1 or (settings.collapse and not settings.exact)
-        leaves = Leaves(sets, characters.names, merges_equals)
-        require_room(sets, len(leaves.samples), 1)
-        shapes = FitchProblem(leaves.rows_of(sets))
-        climber = shapes.climber(derived_seed(settings.seed, 0), self.halt, settings.moves or "tbr")
-        starts = [leaves.links_of(tree, tree.samples) for tree in trees]
-        if settings.exact:
-            from parstools.methods.search.exact import Proof
-
-            problem = FitchProblem(leaves.rows_of(characters.sets))
-            collapse_under = shapes if by_collapse else None
-            proof = Proof(problem, collapse_under, characters.tolerance, self.halt, self.workers)
-            found = proof.shortest(starts[0], room)
-        else:
-            found = ties.collect(shapes, climber, starts, room, by_collapse, bool(settings.moves))
-        return [leaves.tree_of(links, climber if settings.collapse else None) for links in found]
 
 
 def search(characters: Characters, settings: Settings, workers: Workers) -> Found:
@@ -119,13 +107,16 @@ def search(characters: Characters, settings: Settings, workers: Workers) -> Foun
 
 
 def enumerate_trees(characters: Characters) -> Iterator[tuple[int | float, Tree]]:
-    """Every unrooted binary tree, with its length: 135,135 for nine samples."""
+    """Every unrooted binary tree that is allowed, with its score: 135,135 for nine samples."""
     from parstools.methods.search.exact import every_tree
 
+    objective = Objective(characters)
     if len(characters.names) < FEWEST_LEAVES:
         only = star(characters.names)
-        yield characters.length(only), only
+        yield objective.score(only), only
         return
-    leaves = Leaves(characters.sets, characters.names, merge=False)
-    for units, links in every_tree(FitchProblem(characters.sets)):
-        yield characters.to_length(units + characters.fixed_units), leaves.tree_of(links)
+    leaves = Leaves.unmerged(characters.names)
+    terms = objective.terms(leaves.samples)
+    for length, links in every_tree(ViewProblem(terms)):
+        if terms.is_allowed(length):
+            yield objective.to_score(length - terms.offset), leaves.tree_of(links)

@@ -1,6 +1,6 @@
 """What a search is asked for, and what it finds."""
 
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from parstools.methods.search.protocol import Moves
 from parstools.methods.search.tuning import Tuning
@@ -19,15 +19,31 @@ class Settings(NamedTuple):
     exact: bool = False
     moves: Moves | None = None  # a plain climb with these
     starts: tuple[Tree, ...] = ()
+    hits: int = 1  # go on until the best length has been reached so often, independently
+    tests: Literal["consensus", "bremer"] | None = None  # how far each clade is challenged
     tuning: Tuning = Tuning()
+
+
+class Consensus(NamedTuple):
+    """The clades that no tree found to be as short lacks."""
+
+    tree: Tree  # unrooted; with each clade's Bremer support, if that was sought
+    clades: int
+    untested: int  # of those, the ones that had no search of their own
+    proven: bool
+    # If the trees that are kept are too few to show it:
+    false_clades: int = 0  # on which they agree
+    trees_needed: int = 0
 
 
 class Found(NamedTuple):
     trees: list[Tree]  # unrooted, without lengths
-    length: int | float
+    length: int | float  # or the score, under implied weights
     proven: bool  # no tree is shorter
     more_ties: bool  # other trees are as short
     timed_out: bool = False
+    hits: int = 1
+    consensus: Consensus | None = None
 
 
 def derived_seed(*numbers: int) -> int:

@@ -29,6 +29,23 @@ class _Outcome(NamedTuple):
     is_independent: bool = False
 
 
+class Explored(NamedTuple):
+    shortest: list[Links]
+    length: int
+    others: list[Links]  # the longer trees on which trials ended
+    hits: int  # how often that length was reached independently
+    work: float
+    scale: tactics.Scale
+
+    def joined(self, other: "Explored") -> "Explored":
+        """With what an independent search found."""
+        best, rest = (self, other) if self.length <= other.length else (other, self)
+        best = best._replace(others=best.others + rest.others, work=max(best.work, rest.work))
+        if best.length < rest.length:
+            return best._replace(others=best.others + rest.shortest)
+        return best._replace(shortest=best.shortest + rest.shortest, hits=best.hits + rest.hits)
+
+
 class Explorer:
     """Trials run side by side, and each one's tree is fused into the best so far, in order.
 
@@ -56,7 +73,7 @@ class Explorer:
         self._largest_sector = min(problem.leaves // 2, max(fitting, tuning.least_sector_limit))
         self._local = threading.local()
 
-    def explore(self, starts: list[Links], target: int | None) -> list[Links]:
+    def explore(self, starts: list[Links], target: int | None) -> Explored:
         """Trees of the best length found, by the time that the StoppingRule or `target` is met."""
         tuning = self.tuning
         best = self.problem.climber(derived_seed(self.seed), self.halt)
@@ -70,7 +87,7 @@ class Explorer:
         def is_short_enough() -> bool:
             return target is not None and best.length <= target
 
-        shortest = [best.links()]
+        shortest, others = [best.links()], []
         pending: deque[Callable[[], _Outcome]] = deque()
         started = 0
         while not (rule.is_met or self.halt or is_short_enough()):
@@ -85,18 +102,20 @@ class Explorer:
             tactics.keep_best_of(best, scale, outcome.links, outcome.length)
             is_as_short = outcome.length == best.length
             if best.length < before:
+                others += shortest
                 shortest = [best.links()]
-            elif is_as_short:
-                shortest.append(outcome.links)
+            (shortest if is_as_short else others).append(outcome.links)
             rule.record(outcome.work, best.length < before, is_as_short and outcome.is_independent)
             self.listener(best.length, shortest[0], rule.progress)
         self._call_off(pending)
         before = best.length
         if not self.is_large and not is_short_enough():
             best.climb(UNBOUNDED, everywhere=True)  # trials take only short walks
-        return shortest if best.length == before else [best.links()]
+        if best.length < before:
+            shortest, others, rule.hits = [best.links()], others + shortest, 1
+        return Explored(shortest, best.length, others, rule.hits, rule.work, scale)
 
-    def climb(self, starts: list[Links], moves: Moves) -> list[Links]:
+    def climb(self, starts: list[Links], moves: Moves) -> Explored:
         """Instead of exploring: from each start, or from one random addition, swap until no move
         improves. Returns the shortest of the trees reached."""
         starts = starts or [tactics.random_start(self.problem, derived_seed(self.seed), self.halt)]
@@ -114,7 +133,8 @@ class Explorer:
             ends.append(end)
             best = min(ends, key=lambda end: end.length)
             self.listener(best.length, best.links, len(ends) / len(starts))
-        return [end.links for end in ends if end.length == best.length]
+        shortest = [end.links for end in ends if end.length == best.length]
+        return Explored(shortest, best.length, [], hits=1, work=0, scale=tactics.Scale(0, 0))
 
     def _begin(self, best: Climber, starts: list[Links]) -> tuple[tactics.Scale, float]:
         """Give `best` its first tree. Returns the problem's scale and the work of one sweep, as
@@ -156,22 +176,25 @@ class Explorer:
         tuning, climber = self.tuning, self._own_climber(number)
         kinds = tuning.trials_if_large if self.is_large else tuning.trials
         kind = kinds[number % len(kinds)]
+        rounds = 1 if self.is_large else 1 + sweeps // tuning.sweeps_per_ratchet
         if kind == "afresh":
             breadth = _BREADTHS[climber.draw() % len(_BREADTHS)]
             tactics.add_randomly(climber, scale)
             warmth = _WARMTHS[climber.draw() % len(_WARMTHS)]
             tactics.drift(climber, scale, sweeps // breadth, warmth, breadth)
+        elif kind == "run":
+            tactics.start_afresh(climber, scale)
+            tactics.ratchet(climber, scale, min(rounds, tuning.most_ratchets_in_run))
         else:
             climber.load(links)
             size = tuning.sector_sizes[climber.draw() % len(tuning.sector_sizes)]
             size = min(size, self._largest_sector)
             if kind == "ratchet" or size < tuning.smallest_sector:
-                rounds = 1 if self.is_large else 1 + sweeps // tuning.sweeps_per_ratchet
-                tactics.ratchet(climber, scale, rounds)
+                tactics.ratchet(climber, scale, rounds, breadth=1 if self.is_large else 2)
             else:
                 sweeps = max(sweeps // 2, tuning.fewest_sector_sweeps)
                 tactics.search_sectors(climber, scale, size, sweeps, self.halt)
-        return _Outcome(climber.length, climber.links(), climber.work, kind == "afresh")
+        return _Outcome(climber.length, climber.links(), climber.work, kind in ("afresh", "run"))
 
     def _call_off(self, pending: deque[Callable[[], _Outcome]]) -> None:
         """With one thread, trials that are pending have not begun."""

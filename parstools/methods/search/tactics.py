@@ -15,6 +15,9 @@ _FIRST_SHARE, _LEAST_TEMPERATURE, _WARMING = 1 / 64, 0.1, 1.25
 _HIGHEST_STEP = 6
 _COOLED = 0.3  # the share of the temperature at which a drift ends
 _RATCHET_SWEEPS, _RATCHET_WARMTH, _MOST_HALVINGS = 4, 0.7, 3
+# With few characters, the better place for a taxon is often beyond a ridge of worse ones.
+_RATCHET_BREADTH = 2
+_FIRST_SWEEPS = 5
 # Enough to break ties at random, and too little for any step up.
 _NEAR_ZERO = 1e-6
 _NNI_LEVEL_SWEEPS = 50  # NNI moves so little that it needs many sweeps to cross a plateau
@@ -36,7 +39,7 @@ class Scale(NamedTuple):
 def measure_scale(climber: Climber) -> Scale:
     """Raise the temperature until enough swaps go uphill. The tree is left warm."""
     branches = 2 * climber.leaves - 3
-    branch_cost = max(climber.length / branches, 1)
+    branch_cost = max(climber.unpenalised_length / branches, 1)
     climber.climb(int(branch_cost) + 1)
     temperature = max(branch_cost * _FIRST_SHARE, _LEAST_TEMPERATURE)
     while temperature < branch_cost:
@@ -82,15 +85,26 @@ def keep_best_of(climber: Climber, scale: Scale, links: Links, length: int) -> N
         climber.fuse(own)
 
 
-def ratchet(climber: Climber, scale: Scale, rounds: int) -> None:
-    """The parsimony ratchet (Nixon 1999): climb without some characters, then with all again."""
+def start_afresh(climber: Climber, scale: Scale) -> None:
+    add_randomly(climber, scale)
+    drift(climber, scale, _FIRST_SWEEPS, breadth=_RATCHET_BREADTH)
+
+
+def ratchet(climber: Climber, scale: Scale, rounds: int, breadth: float = _RATCHET_BREADTH) -> None:
     for number in range(rounds):
-        links, length = climber.links(), climber.length
-        climber.perturb(1 + number % _MOST_HALVINGS)
-        climb(climber, scale, breadth=1)
-        climber.perturb(0)
-        drift(climber, scale, _RATCHET_SWEEPS, _RATCHET_WARMTH)
-        keep_best_of(climber, scale, links, length)
+        ratchet_once(climber, scale, number, breadth)
+
+
+def ratchet_once(
+    climber: Climber, scale: Scale, number: int, breadth: float = _RATCHET_BREADTH
+) -> None:
+    """The parsimony ratchet (Nixon 1999): climb without some characters, then with all again."""
+    links, length = climber.links(), climber.length
+    climber.perturb(1 + number % _MOST_HALVINGS)
+    climb(climber, scale, breadth)
+    climber.perturb(0)
+    drift(climber, scale, _RATCHET_SWEEPS, _RATCHET_WARMTH, breadth)
+    keep_best_of(climber, scale, links, length)
 
 
 def no_node_visited(climber: Climber) -> np.ndarray:
@@ -123,7 +137,9 @@ def climb_across_ties(climber: Climber, thorough: bool) -> None:
 
     If `thorough`, it ends where no move of any reach improves.
     """
-    near = climber.length // climber.leaves + 2  # short walks make most of the gain, and cheaply
+    near = (
+        climber.unpenalised_length // climber.leaves + 2
+    )  # short walks make most of the gain, and cheaply
     length = None
     while climber.length != length:
         length = climber.length

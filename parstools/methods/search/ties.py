@@ -36,11 +36,17 @@ def collect(
             starts = [climber.links()]
 
 
-def _wander(climber: Climber, starts: list[Links], room: int, collapse: bool) -> dict[int, Links]:
+def distinct(climber: Climber, trees: list[Links], collapse: bool) -> dict[int, Links]:
+    """The first tree of each shape. The climber is left with the last of all."""
     by_shape: dict[int, Links] = {}
-    for links in starts:
+    for links in trees:
         climber.load(links)
         by_shape.setdefault(climber.shape(collapse), links)
+    return by_shape
+
+
+def _wander(climber: Climber, starts: list[Links], room: int, collapse: bool) -> dict[int, Links]:
+    by_shape = distinct(climber, starts, collapse)
     length, misses = climber.length, 0
     while len(by_shape) < room and misses < _MOST_MISSES:
         tactics.wander(climber, 1)

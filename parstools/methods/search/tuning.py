@@ -7,13 +7,16 @@ from typing import Literal, NamedTuple
 
 from parstools.methods.search.protocol import Problem
 
-Trial = Literal["afresh", "ratchet", "sectors"]
+Trial = Literal["afresh", "run", "ratchet", "sectors"]
 
 
 class Patience(NamedTuple):
     """When a search stops; see StoppingRule."""
 
-    hits: int = 8  # independent trials that reach the best length
+    # Independent trials that reach the best length. A shorter tree may have a far smaller basin,
+    # so a few are not enough; but few leaves have few basins.
+    hits: int = 100
+    hits_per_leaf: float = 2.5
     # The work allowed without a gain is so many sweeps, but within these bounds.
     sweeps: int = 250
     sweeps_per_leaf: int = 6
@@ -22,16 +25,40 @@ class Patience(NamedTuple):
     most_work_if_large: float = 5e8
     share_of_past_work: float = 1 / 3  # a search that took long to get here waits longer
     fruitless_trials: int = 3  # at least, however long each takes
+    few_hits: int = 5
+    times_for_few_hits: float = 1
     times_for_target: int = 10
+
+
+class Testing(NamedTuple):
+    """How hard the splits of a shortest tree are challenged; see Challenge."""
+
+    # The work allowed, as a share of the first stage's.
+    share_of_search: float = 1
+    share_for_each_value: float = 1 / 16  # of Bremer support
+    least_work: float = 3e8
+    most_overrun: float = 3  # times that, so that each split is tried once
+    # A split is left alone after so many attempts in vain. For a consensus, an attempt counts for
+    # more the longer its rival is, in units of a walk's slack; but never for less than this.
+    attempts_per_leaf: float = 0.5
+    least_doubt: float = 0.25
+    at_once: int = 8
+    ratchet_rounds: int = 3
+    exit_breadth: float = 3
+    # On more leaves, an attempt keeps to a sector, and neighbours to a radius.
+    most_leaves_at_once: int = 200
+    sector_size: int = 50
+    radius: int = 6
 
 
 class Tuning(NamedTuple):
     patience: Patience = Patience()
+    testing: Testing = Testing()
 
     # Where a sweep of the whole tree is slow, sectors gain far more for the same work.
     most_leaves_if_small: int = 150
     most_planes_if_small: int = 25_000  # over all leaves
-    trials: tuple[Trial, ...] = ("afresh", "ratchet", "sectors", "ratchet", "sectors")
+    trials: tuple[Trial, ...] = ("afresh", "ratchet", "sectors", "run", "sectors")
     trials_if_large: tuple[Trial, ...] = (
         "sectors",
         "sectors",
@@ -51,6 +78,7 @@ class Tuning(NamedTuple):
     most_trial_work: float = 1.5e8
     trials_within_patience: int = 8
     sweeps_per_ratchet: int = 8
+    most_ratchets_in_run: int = 12
 
     # Sizes of sectors, in leaves.
     sector_sizes: range = range(60, 260)
@@ -65,3 +93,11 @@ class Tuning(NamedTuple):
             problem.leaves > self.most_leaves_if_small
             and problem.leaves * problem.planes > self.most_planes_if_small
         )
+
+
+# A matrix of morphology or traits is small and took years to score. It has few characters for its
+# taxa, and so many islands. A second more matters little to its owner.
+FOR_MORPHOLOGY = Tuning(
+    patience=Patience(least_work=6e8, times_for_few_hits=3),
+    trials=("run", "ratchet", "run", "sectors", "run", "afresh"),
+)

@@ -6,12 +6,11 @@ from typing import Literal
 
 import numpy as np
 
-from parstools.methods.parsimony import Characters
-from parstools.methods.parsimony.patterns import Patterns
+from parstools.methods.criteria import Objective
 from parstools.methods.search import tactics
-from parstools.methods.search.fitch import FitchProblem, require_room
 from parstools.methods.search.halt import Halt
 from parstools.methods.search.leaves import FEWEST_LEAVES, Leaves, star
+from parstools.methods.search.problem import ViewProblem, require_room
 from parstools.methods.search.settings import derived_seed
 from parstools.model.tree import Tree
 from parstools.workers import Workers
@@ -21,24 +20,24 @@ _SWEEPS, _WARMTH = 12, 1.2  # of each replicate's drift
 
 
 def replicates(
-    characters: Characters, scheme: Scheme, numbers: range, seed: int, workers: Workers
+    objective: Objective, scheme: Scheme, numbers: range, seed: int, workers: Workers
 ) -> Iterator[Tree]:
     """A search for each replicate, which depends only on the seed and its number.
 
     The bootstrap draws as many sites as are included, with replacement. The jackknife drops each
-    with probability 1/e. A site keeps its weight. Ties are broken at random, and a branch is
-    collapsed if no most parsimonious reconstruction of the replicate has a change on it.
+    with probability 1/e. A site keeps its weight. Ties are broken at random, and a branch stays
+    only if every most parsimonious reconstruction of the replicate has a change on it.
     """
+    characters = objective.characters
     if len(characters.names) < FEWEST_LEAVES:
         return (star(characters.names) for _ in numbers)
     alignment = characters.alignment
     weights = np.ones(alignment.site_count) if alignment.weights is None else alignment.weights
     included = np.flatnonzero(weights)
-    leaves = Leaves(characters.weighted_full_sets, characters.names)
-    units = {each: characters.units(each) for each in (characters.reduced, characters.full)}
+    leaves = Leaves(characters.names, objective.signatures(every_site=False), per_group=2)
     never = Halt()
-    require_room(characters.weighted_full_sets, len(leaves.samples), workers.threads)
-    pilot = FitchProblem(leaves.rows_of(characters.sets)).climber(derived_seed(seed), never)
+    require_room(objective.planes(every_site=False), len(leaves.samples), workers.threads)
+    pilot = ViewProblem(objective.terms(leaves.samples)).climber(derived_seed(seed), never)
     pilot.grow()
     scale = tactics.measure_scale(pilot)
 
@@ -49,14 +48,11 @@ def replicates(
         else:
             drawn = included[rng.random(len(included)) >= math.exp(-1)]
         copies = np.bincount(drawn, minlength=alignment.site_count)
-
-        def reweighted(patterns: Patterns) -> FitchProblem:
-            merged = patterns.merge_weights(units[patterns] * copies[patterns.sites])
-            return FitchProblem(leaves.rows_of(patterns.pack(merged).sets))
-
-        climber = reweighted(characters.reduced).climber(derived_seed(seed, number), never)
+        terms = objective.terms(leaves.samples, copies=copies)
+        climber = ViewProblem(terms).climber(derived_seed(seed, number), never)
         tactics.add_randomly(climber, scale)
         tactics.drift(climber, scale, _SWEEPS, _WARMTH)
-        return leaves.tree_of(climber.links(), reweighted(characters.full).climber(0, never))
+        terms.require_allowed(climber.length)
+        return leaves.tree_of(climber.links(), climber.has_change(always=True))
 
     return workers.track("replicates", workers.map(replicate, numbers), len(numbers))

@@ -2,10 +2,10 @@
 
 import cython
 import numpy as np
+from cython.cimports.parstools.kernels.criteria.criterion import Criterion, Quartet, StepPtr
 from cython.cimports.parstools.kernels.parsimony import rule
 from cython.cimports.parstools.kernels.parsimony.planes import LANES, LayoutPtr, block_words
 from cython.cimports.parstools.kernels.parsimony.statesets import StateSets
-from cython.cimports.parstools.kernels.search.criterion import Criterion
 from cython.cimports.parstools.kernels.search.randomness import Random
 from cython.cimports.parstools.kernels.types import Index, Ints, Long, WordPtr, WordRows, Words
 
@@ -14,8 +14,10 @@ from parstools.kernels.parsimony.informative import informative_part
 
 @cython.cclass
 class Fitch(Criterion):
-    def __init__(self, sets: StateSets) -> None:
+    def __init__(self, sets: StateSets, can_be_muted: cython.bint = True) -> None:
         self.sets = sets
+        self.can_be_muted = can_be_muted
+        self.is_additive = True
         self.layout: LayoutPtr = cython.address(sets.layout)
         self.leaves = sets.count
         self.width = sets.layout.width
@@ -25,7 +27,7 @@ class Fitch(Criterion):
         muted: Words = np.zeros(self.width, np.uint64)
         first_plane: Index = 0
         with cython.nogil:
-            if halvings:
+            if halvings and self.can_be_muted:
                 for block in range(self.layout.blocks):
                     for at in range(first_plane, first_plane + LANES):
                         muted[at] = random.word()
@@ -38,12 +40,9 @@ class Fitch(Criterion):
                     views[leaf, at] = row[at] | muted[at]
 
     def with_leaves(self, views: WordRows, slots: Ints) -> Criterion:
-        return Fitch(informative_part(self.sets, views, slots))
+        return Fitch(informative_part(self.sets, views, slots), self.can_be_muted)
 
-    def join(self, out: WordPtr, left: WordPtr, right: WordPtr) -> Long:
-        return rule.join(self.layout, out, left, right)
-
-    def rejoin(self, out: WordPtr, left: WordPtr, right: WordPtr) -> bool:
+    def join(self, out: WordPtr, left: WordPtr, right: WordPtr) -> bool:
         return rule.rejoin(self.layout, out, left, right)
 
     def price(self, left: WordPtr, right: WordPtr, bound: Long) -> Long:
@@ -54,7 +53,11 @@ class Fitch(Criterion):
     ) -> Index:
         return rule.first_within(self.layout, pruned, targets, stride, count, bound)
 
-    def advance(
-        self, behind: WordPtr, beside: WordPtr, ahead: WordPtr, out: WordPtr, pruned: WordPtr
-    ) -> Long:
-        return rule.advance(self.layout, behind, beside, ahead, out, pruned)
+    def advance(self, step: StepPtr, bound: Long) -> Long:
+        behind, beside, ahead = step.behind, step.beside, step.ahead
+        return rule.advance(
+            self.layout, behind, beside, ahead, step.arriving, step.rooted, step.pruned
+        )
+
+    def must_change(self, around: Quartet) -> bool:
+        return rule.must_change(self.layout, around.views)

@@ -1,0 +1,1 @@
+"""The criteria of the search, and their combination."""

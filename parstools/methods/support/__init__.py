@@ -1,0 +1,1 @@
+"""How well the characters support each clade: the tested consensus, Bremer support, resampling."""
