@@ -5,7 +5,10 @@ from typing import NamedTuple
 from parstools.formats import read
 from parstools.formats.alignments.symbols import SymbolPolicy
 from parstools.formats.trees import newick
+from parstools.formats.writers.output import Writer
+from parstools.methods.alignments.joining import join
 from parstools.model.alignment import Alignment
+from parstools.workers import Workers
 
 from harness import source_of
 
@@ -49,6 +52,13 @@ def _noting(text):
 def reading(text, **policy):
     source, notes = _noting(text)
     return Reading(read.read_alignment(source, SymbolPolicy(**policy)), "\n".join(notes))
+
+
+def rewritten(data, form):
+    """An alignment or a supermatrix, written as pars-seq does and read again."""
+    matrix = join([data], ["only"]) if isinstance(data, Alignment) else data
+    chunks = Writer(matrix, Workers(1), False, False).in_format(form).chunks
+    return reading(b"".join(chunks).decode())
 
 
 def trees_and_notes(text):

@@ -110,7 +110,16 @@ class Alignment:
         starts = offsets_of(counts)
         picked = np.repeat(self.starts[samples] - starts[:-1], counts) + np.arange(starts[-1])
         names = [self.names[sample] for sample in samples.tolist()]
-        return replace(self, names=names, starts=starts, runs=self.runs[picked])
+        analysis = self.analysis
+        if any(analysis):
+            analysis = analysis.renamed(dict(zip(names, names)))
+        return replace(self, names=names, starts=starts, runs=self.runs[picked], analysis=analysis)
+
+    def with_ordering(self, ordered: np.ndarray) -> "Alignment":
+        """An order replaces a site's step matrix."""
+        matrices = self.step_matrices or []
+        matrices = [None if is_ordered else own for own, is_ordered in zip(matrices, ordered)]
+        return replace(self, ordered=ordered, step_matrices=matrices if any(matrices) else None)
 
     def count_cells(self, marked_codes: np.ndarray) -> np.ndarray:
         """For each sample, the number of its cells whose code is marked."""

@@ -1,7 +1,7 @@
 """Sample names: what makes a list of them valid, and how two lists are matched."""
 
 from collections.abc import Callable, Mapping, Sequence
-from itertools import islice
+from itertools import count, islice
 
 import numpy as np
 
@@ -34,6 +34,14 @@ def underscored(name: str) -> str:
 def fold(name: str) -> str:
     """The name as NEXUS compares it: case is ignored too."""
     return underscored(name).lower()
+
+
+def free_name(name: str, taken: set[str]) -> str:
+    """The name, with a number if need be. `taken` has folded names, and gains this one."""
+    numbered = (name if number == 1 else f"{name}_{number}" for number in count(1))
+    name = next(each for each in numbered if fold(each) not in taken)
+    taken.add(fold(name))
+    return name
 
 
 class NameList:

@@ -87,6 +87,7 @@ class Supermatrix:
         same_codes = np.arange(len(self.symbols)).astype(np.uint16)
         starts, runs = site_kernels.renumber(whole.starts, whole.runs, ranks, same_codes)
         charsets = {name: ranks[sites[is_kept[sites]]] for name, sites in whole.charsets.items()}
+        matrices = [whole.step_matrices[site] for site in kept] if whole.step_matrices else []
         alignment = replace(
             whole,
             alphabet=_at_sites(whole.alphabet, kept),
@@ -96,6 +97,7 @@ class Supermatrix:
             site_names=whole.site_names and [whole.site_names[site] for site in kept],
             weights=None if whole.weights is None else whole.weights[is_kept],
             ordered=None if whole.ordered is None else whole.ordered[is_kept],
+            step_matrices=matrices if any(matrices) else None,
             molecular=None if whole.molecular is None else whole.molecular[is_kept],
             state_labels=whole.state_labels and [whole.state_labels[site] for site in kept],
             charsets={name: sites for name, sites in charsets.items() if len(sites)},

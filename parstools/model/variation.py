@@ -1,6 +1,7 @@
 """The sites that are constant, and those that cannot tell trees apart, as PAUP defines them."""
 
 from collections.abc import Iterator
+from functools import lru_cache
 from itertools import product
 
 import numpy as np
@@ -9,8 +10,10 @@ from parstools.kernels import runs
 from parstools.kernels.sites import lack_common_state
 from parstools.model.alignment import Alignment
 from parstools.model.alphabet import Alphabet
+from parstools.model.analysis import StepMatrix
 
 _BATCH_CELLS = 1 << 22
+_MOST_STEINER_CELLS = 8  # the time goes as 3 to this power
 
 
 def is_variable(alignment: Alignment) -> np.ndarray:
@@ -51,6 +54,12 @@ def uninformative_sites(alignment: Alignment) -> np.ndarray:
                 informs[sites[row]] = _informs_ordered(cells)
             else:
                 informs[sites[row]] = _informs(cells, int(commonest[row]))
+        for site, by_code in zip(sites.tolist(), counts) if alignment.step_matrices else ():
+            if matrix := alignment.step_matrices and alignment.step_matrices[site]:
+                states = alphabet.states_at(site)
+                codes = np.flatnonzero(by_code * alphabet.sizes).tolist()
+                spelled = [frozenset(states[own] for own in alphabet.sets[code]) for code in codes]
+                informs[site] = _informs_with_costs(matrix, spelled, by_code[codes])
     return np.flatnonzero(~informs)
 
 
@@ -97,3 +106,31 @@ def _informs_ordered(cells: list[tuple[int, ...]]) -> bool:
     """Whether some step between states has two cells wholly on each side."""
     tops, bottoms = sorted(map(max, cells)), sorted(map(min, cells))
     return tops[1] < bottoms[-2]
+
+
+def _informs_with_costs(
+    matrix: StepMatrix, cells: list[frozenset[str]], counts: np.ndarray
+) -> bool:
+    """A site with very many kinds of cell is taken to inform, so it is never wrongly left out."""
+    if counts.sum() < 4:
+        return False
+    # A cell that includes another can join it at no cost.
+    needed = frozenset(cell for cell in cells if not any(other < cell for other in cells))
+    if len(needed) > _MOST_STEINER_CELLS:
+        return True
+    star_length = (counts @ np.array([matrix.costs_to(cell) for cell in cells])).min()
+    return not np.isclose(star_length, least_length(matrix, needed), rtol=1e-9, atol=0)
+
+
+@lru_cache(maxsize=1024)
+def least_length(matrix: StepMatrix, cells: frozenset[frozenset[str]]) -> float:
+    """The length of these cells on their best tree: a Steiner tree (Dreyfus and Wagner 1971)."""
+    lengths = np.zeros((1 << len(cells), len(matrix.states)))  # by subset, and the state above it
+    for at, cell in enumerate(cells):
+        lengths[1 << at] = matrix.costs_to(cell)
+    for subset in range(1, len(lengths)):
+        parts = np.arange(1, subset)
+        if len(parts := parts[parts & subset == parts]):
+            forks = (lengths[parts] + lengths[subset ^ parts]).min(axis=0)
+            lengths[subset] = (forks + matrix.costs).min(axis=1)
+    return float(lengths[-1].min())

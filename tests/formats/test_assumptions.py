@@ -122,19 +122,18 @@ def test_assumptions_are_read(text, weights, ordered):
         block("paup", "exe more.nex;"),
         block("paup", "reweight;"),
         block("mrbayes", "ctpye ordered: 1;"),
-        block("paup", "pset goloboff=yes;"),
+        block("paup", "pset goloboff=yes gk=-1;"),
         block("paup", "pset mstaxa=variable;"),
         block("paup", "hsearch; exclude 1; hsearch;"),
-        XREAD + "ccode ( 0;",
         XREAD + "ccode + 6;",
         XREAD + "ccode =2 0;",
-        XREAD + "costs 0 = 0>1 2;",
+        XREAD + "costs 0 = 0>1 2; ccode ( 0;",
         XREAD + "taxcode - 2;",
         XREAD + "ancstates +0;",
         XREAD + "cocde + 0;",
         XREAD + "xgroup =0 (g) len 0 <10; ccode ] {g};",
         XREAD + "proc more.tnt;",
-        "piwe=3;" + XREAD,
+        "xpiwe=;" + XREAD,
     ],
 )
 def test_what_cannot_be_honoured_is_an_error(text):
@@ -162,7 +161,7 @@ def test_a_file_can_make_the_gap_a_state(text):
     [
         ("ctype dollo: 2;", "change it to ord or unord", "ctype unord: 2;"),
         ("pset mstaxa=polymorph;", "change it to MSTAXA=uncertain", "pset mstaxa=uncertain;"),
-        ("pset goloboff gk=3;", "remove GOLOBOFF", "pset gk=3;"),
+        ("pset goloboff gk=-2;", "write a number above -1", "pset goloboff gk=3;"),
     ],
 )
 def test_advice_keeps_the_other_assumptions(wrong, advice, mended):

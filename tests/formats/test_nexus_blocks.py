@@ -191,8 +191,8 @@ def test_labels_alone_go_to_the_matrix_of_their_size():
 @pytest.mark.parametrize(
     ("text", "note"),
     [
-        (block("paup", "outgroup a; outgroup b;"), "the outgroup on line 6 is not applied"),
-        (block("mrbayes", "constraint c = a b;"), "the constraint on line 6 is not applied"),
+        (block("paup", "outgroup a; outgroup b;"), ""),
+        (block("mrbayes", "constraint c = a b;"), "the constraint on line 6 is not enforced"),
         (block("asumptions", "exset * x = 1;"), "the EXSET on line 6 is not applied"),
         (block("paup", "log start; set maxtrees=9; hs; contree; savet; q;"), ""),
         (block("mrbayes", "lset nst=6; unlink shape=(all); mcmcp ngen=9; sump; sumt;"), ""),

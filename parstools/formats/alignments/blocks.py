@@ -8,9 +8,12 @@ import numpy as np
 from parstools.errors import DataError, counted, listing
 from parstools.formats.alignments.rows import Rows
 from parstools.formats.alignments.sequences import SequenceBuilder
+from parstools.formats.scripts.costs import Costs, fitted
+from parstools.formats.scripts.search import Script
 from parstools.memory import require_memory
 from parstools.model.alignment import Alignment
 from parstools.model.alphabet import MOLECULAR, Alphabet, Kind
+from parstools.model.analysis import StepMatrix
 from parstools.model.names import NameIndex, check_names, fold
 
 _MISSING, _GAP, _DOT = b"?-."
@@ -37,6 +40,10 @@ class Assumed(NamedTuple):
     ordered: np.ndarray
     gap_is_state: np.ndarray
     deleted: np.ndarray
+    costs: list[Costs | None] | None = None  # none for an excluded site
+
+    def agrees_with(self, other: "Assumed") -> bool:
+        return self.costs == other.costs and all(map(np.array_equal, self[:-1], other[:-1]))
 
 
 class _Coding(NamedTuple):
@@ -65,9 +72,13 @@ class JoinedBlocks:
         self._add_to(builder, assumed)
         return builder.finish()
 
-    def add(self, assumed: Assumed) -> None:
+    def add(self, assumed: Assumed, script: Script) -> None:
         """Hand the matrix to the builder."""
         self._add_to(self.builder, assumed)
+        analysis = script.outcome(
+            [self.rows.names[row] for row in np.flatnonzero(~assumed.deleted)]
+        )
+        self.builder.declared.analysis = analysis if any(analysis) else None
         if deleted := [self.rows.names[row] for row in np.flatnonzero(assumed.deleted)]:
             self.builder.note(f"left out {listing(deleted)}, which the file deletes")
 
@@ -95,7 +106,18 @@ class JoinedBlocks:
         declared.ordered = assumed.ordered if assumed.ordered.any() else None
         if assumed.gap_is_state.any() and builder.policy.gaps != "state":
             declared.gap_is_state = True
+        declared.step_matrices = self._step_matrices(assumed, rows)
         builder.add_block(rows.names, cells, rows.lines)
+
+    def _step_matrices(self, assumed: Assumed, rows: Rows) -> list[StepMatrix | None] | None:
+        if not assumed.costs:
+            return None
+        alignment = self.preview(assumed._replace(costs=None))
+        kinds = np.full(self.width, alignment.alphabet.kind, object)
+        for sites, kind, _ in self.partitions if alignment.molecular is not None else []:
+            kinds[sites] = kind or "discrete"
+        gaps_count = self.builder.policy.gaps == "state" or bool(assumed.gap_is_state.any())
+        return fitted(assumed.costs, alignment, kinds.tolist(), gaps_count, rows.place)
 
 
 def _join(blocks: list[Block]) -> Block:

@@ -15,6 +15,7 @@ from parstools.kernels import runs as kernel
 from parstools.kernels.text.symbols import tidy
 from parstools.model.alignment import MOST_SAMPLES, MOST_SITES, Alignment
 from parstools.model.alphabet import Alphabet
+from parstools.model.analysis import Analysis
 from parstools.model.arrays import offsets_of
 from parstools.model.names import check_names
 from parstools.workers import Workers
@@ -227,6 +228,8 @@ class SequenceBuilder:
             charsets={} if agreed.charsets is None else agreed.charsets,
             molecular=agreed.molecular,
             synonyms=agreed.synonyms,
+            step_matrices=agreed.step_matrices,
+            analysis=agreed.analysis or Analysis(),
         )
         alignment.alphabet = self._alphabet(alignment)
         alignment.state_labels = agreed.labels_by_state(len(reference), alignment.alphabet.states)
@@ -262,7 +265,12 @@ class SequenceBuilder:
             raise DataError(f"--type {kind} needs a table, not sequences", self._files[0].name)
         try:
             return symbols.build_alphabet(
-                spellings, kind, policy, declared or "", agreed.labelled_states()
+                spellings,
+                kind,
+                policy,
+                declared or "",
+                agreed.labelled_states(),
+                agreed.costed_states(),
             )
         except symbols.StraySymbols as strays:
             data = symbols.KIND_NAMES[kind]

@@ -16,6 +16,7 @@ class SymbolPolicy(NamedTuple):
     dots: Literal["match", "gap"] | None = None
     literal: bool = False
     assumptions: bool = True  # whether to read a file's weights, exclusions and ordering
+    analysis: bool = True  # and with those, its outgroup, constraints and implied weights
 
 
 # The IUPAC codes. They are spelled here because importing Biopython's would slow every start.
@@ -115,10 +116,11 @@ def build_alphabet(
     policy: SymbolPolicy,
     declared_states: str = "",
     labelled_states: Collection[str] = (),
+    costed_states: Collection[str] = (),
 ) -> Alphabet:
     """`spellings` gives each code in use its symbol, or its symbols if it was written as a set.
 
-    A state that has a label is kept, even if no cell has it.
+    A state that has a label, or a step matrix's costs, is kept, even if no cell has it.
     """
     declared = {state: state for state in declared_states}
     if kind == "discrete" and declared:
@@ -146,6 +148,7 @@ def build_alphabet(
         raise StraySymbols(strays)
     used = {state for states in members.values() for state in states}
     used |= {state for state in labelled_states if meanings.get(state) == state}
+    used.update(costed_states)
     if kind == "discrete" and not policy.literal:
         # An ordered character passes through the states between those seen.
         scale = declared_states or _DISCRETE_SCALE

@@ -30,7 +30,7 @@ _ABOUT_CHARACTERS = (*MATRIX_BLOCKS, *ASSUMPTION_BLOCKS)
 _VITAL = ("wtset", "exset", "typeset", "ctype", "exclude", "weights", "delete", "eliminate")
 _HIDDEN = re.compile(
     rb"(?i)\n[ \t]*+(%s|format|matrix|char(?:state)?labels|options|ancstates|include|restore|"
-    rb"undelete|execute)\s++[^=\s]" % "|".join(_VITAL).encode()
+    rb"undelete|execute|usertype|pset)\s++[^=\s]" % "|".join(_VITAL).encode()
 )
 
 
@@ -48,7 +48,9 @@ def read(source: Source, builder: SequenceBuilder) -> None:
         b"(" in matrix.command.body or "(" in "".join(matrix.format.equates.values())
         for matrix in found
     )
-    assumptions = Assumptions(data, charsets, _numbered_taxa(found[0], data), has_parentheses)
+    formats = {scope: matrix.format for scope, matrix in zip(links.scopes, found)}
+    taxa = _numbered_taxa(found[0], data)
+    assumptions = Assumptions(data, charsets, taxa, formats, has_parentheses)
     charsets.by_data = assumptions.data_set
     for block in nexus_blocks:
         for command in block.commands if block.name in _ABOUT_CHARACTERS else []:
@@ -58,7 +60,7 @@ def read(source: Source, builder: SequenceBuilder) -> None:
             elif full_name(command) == "charset":
                 definition = Definition.of(command)
                 charsets.define(definition, scope_of(definition.linked_title))
-    data.add(assumptions.outcome())
+    data.add(assumptions.outcome(), assumptions.script)
     charsets.by_data = None  # lets the text and the cells go
     builder.declared.charsets = charsets.named()
 

@@ -1,6 +1,5 @@
-"""Weights, exclusions, ordering and deleted taxa: the ASSUMPTIONS block, PAUP's and MrBayes's."""
+"""Weights, exclusions, types and deleted taxa: the ASSUMPTIONS block, PAUP's and MrBayes's."""
 
-import re
 from collections.abc import Callable
 from typing import NamedTuple
 
@@ -9,10 +8,13 @@ import numpy as np
 from parstools.errors import DataError
 from parstools.formats.alignments.blocks import Assumed, JoinedBlocks
 from parstools.formats.alignments.declarations import Unhonoured
-from parstools.formats.nexus import vocabulary
+from parstools.formats.nexus import usertypes, vocabulary
+from parstools.formats.nexus.format import Format
+from parstools.formats.nexus.search import NexusScript
 from parstools.formats.nexus.sets import CharacterSets, Definition, Scope, TaxonSets
 from parstools.formats.nexus.text import MATRIX_BLOCKS, Command
-from parstools.formats.quoting import QUOTED
+from parstools.formats.nexus.vocabulary import is_short_for, list_and_options
+from parstools.formats.scripts.costs import Costs
 from parstools.kernels.text.numbers import from_text
 from parstools.model import variation
 from parstools.model.names import NameIndex, fold
@@ -20,8 +22,8 @@ from parstools.model.names import NameIndex, fold
 # Gives the block that a command is about, from the title that the command names, if any.
 ScopeFinder = Callable[[str], Scope]
 _ORDERED, _UNORDERED = ("ord", "ordered"), ("unord", "unordered")
-_BEFORE_OPTIONS = re.compile(rf"(?:{QUOTED.decode()}|[^/])*+")
 _DEFAULT_TYPE = -1
+_CHANGE_NO_CHARACTER = {*vocabulary.ANALYSES, *vocabulary.SEARCH_TERMS, *vocabulary.HARMLESS}
 
 
 class _Setting(NamedTuple):
@@ -29,61 +31,54 @@ class _Setting(NamedTuple):
     place: str
 
 
-def _is_short_for(word: str, whole: str, least: int = 1) -> bool:
-    return len(word) >= least and whole.startswith(word)
-
-
-def _list_and_options(text: str) -> tuple[str, list[str]]:
-    """The two parts of PAUP's 'a b / only'."""
-    listed = _BEFORE_OPTIONS.match(text)
-    assert listed
-    return listed[0], re.sub(r"\s*=\s*", "=", text[listed.end() + 1 :].lower()).split()
-
-
 class Assumptions:
     """A set is in force if it has a '*' or a script assumes it. A script's analyses must agree."""
 
     def __init__(
-        self, data: JoinedBlocks, charsets: CharacterSets, taxa: list[str], has_parentheses: bool
+        self,
+        data: JoinedBlocks,
+        charsets: CharacterSets,
+        taxa: list[str],
+        formats: dict[Scope, Format],
+        has_parentheses: bool,
     ) -> None:
         """`taxa` are in the order of their numbers. A set in parentheses is a polymorphism."""
         self.data = data
         self.charsets = charsets
         self.taxsets = TaxonSets(taxa)
         self.has_parentheses = has_parentheses
-        self.weights, _, self.gap_is_state, _ = data.defaults()
+        self.formats = formats
+        self.script = NexusScript(self.taxsets, data.builder.note)
+        self.weights, _, self.gap_is_state, *_ = data.defaults()
         self.excluded, self.eliminated = np.zeros((2, data.width), bool)
         self.deleted = np.zeros(len(taxa), bool)
         self.type_names = [_Setting("unord", "")]
         self.types = np.full(data.width, _DEFAULT_TYPE, np.int32)  # index into `type_names`
         self.default_types = np.zeros(data.width, np.int32)
         self.multistate = _Setting("uncertain", "")
-        self.implied_weights = _Setting("no", "")
+        self.usertypes: dict[str, Definition] = {}
         self.defined: dict[tuple[str, str], dict[Scope, Definition]] = {}  # by kind and name
         self.analysed: Assumed | None = None
-        self._noted: set[str] = set()
+        self._tables: dict[tuple[Definition, Scope], Costs] = {}
 
     def obey(self, command: Command, scope_of: ScopeFinder) -> None:
         name = vocabulary.full_name(command)
         if name in vocabulary.ANALYSES:
             earlier, self.analysed = self.analysed, self._honoured()
-            if earlier and not all(map(np.array_equal, earlier, self.analysed)):
+            if earlier and not earlier.agrees_with(self.analysed):
                 problem = "this analysis has other assumptions than the one before it"
                 raise Unhonoured(problem, command.place, "remove those that are not wanted")
-        elif what := vocabulary.NOT_APPLIED.get(name):
-            if what not in self._noted:
-                self.data.builder.note(f"the {what} on line {command.line} is not applied")
-            self._noted.add(what)
-        elif name not in vocabulary.HARMLESS:
-            try:
+        try:
+            if self.data.builder.policy.analysis:
+                self.script.obey(name, command)
+            if name not in _CHANGE_NO_CHARACTER:
                 self._change(name, command, scope_of)
-            except DataError as error:
-                if str(error).startswith(
-                    f"{command.file}:"
-                ):  # it has its own advice, and may be about the matrix
-                    raise
-                problem = str(error).partition("; ")[0]
-                raise Unhonoured(f"{name.upper()}: {problem}", command.place) from None
+        except DataError as error:
+            # One with a place has its own advice, and may be about the matrix.
+            if str(error).startswith(f"{command.file}:"):
+                raise
+            problem = str(error).partition("; ")[0]
+            raise Unhonoured(f"{name.upper()}: {problem}", command.place) from None
 
     def outcome(self) -> Assumed:
         return self.analysed or self._honoured()
@@ -104,6 +99,9 @@ class Assumptions:
         place = command.place
         if name in vocabulary.DEFINITIONS:
             self._define(name, Definition.of(command), scope_of)
+        elif name == "usertype":
+            definition = Definition.of(command)
+            self.usertypes[fold(definition.name)] = definition
         elif name == "taxset":
             self.taxsets.define(Definition.of(command))
         elif name in ("options", "pset", "defaults"):
@@ -165,8 +163,8 @@ class Assumptions:
             raise DataError("ancestral states (ANCSTATES) cannot be honoured")
 
     def _exclude(self, text: str, excludes: bool, scope: Scope) -> None:
-        listed, options = _list_and_options(text)
-        if not all(_is_short_for(option, "only") for option in options):
+        listed, options = list_and_options(text)
+        if not all(is_short_for(option, "only") for option in options):
             raise DataError(f"the option '{' '.join(options)}' is unknown")
         if options:
             self.excluded[scope.sites] = not excludes
@@ -174,8 +172,8 @@ class Assumptions:
 
     def _delete(self, text: str, deletes: bool) -> None:
         """The other options say what to do with the trees in PAUP's memory."""
-        listed, options = _list_and_options(text)
-        if any(_is_short_for(option.removesuffix("=yes"), "only") for option in options):
+        listed, options = list_and_options(text)
+        if any(is_short_for(option.removesuffix("=yes"), "only") for option in options):
             self.deleted[:] = not deletes
         self.deleted[self.taxsets.taxa(listed)] = deletes
 
@@ -197,44 +195,55 @@ class Assumptions:
             if setting.value not in _UNORDERED or self.default_types.any():
                 self.default_types[scope_of("").sites] = len(self.type_names)
                 self.type_names.append(setting)
-        elif _is_short_for(key, "gapmode", 3):
-            is_state = _is_short_for(setting.value, "newstate")
-            if not is_state and not _is_short_for(setting.value, "missing"):
+        elif is_short_for(key, "gapmode", 3):
+            is_state = is_short_for(setting.value, "newstate")
+            if not is_state and not is_short_for(setting.value, "missing"):
                 raise DataError(f"GAPMODE={setting.value} cannot be honoured")
             sites = scope_of("").sites if command == "options" else slice(None)
             self.gap_is_state[sites] = is_state
-        elif _is_short_for(key, "mstaxa", 3):
+        elif is_short_for(key, "mstaxa", 3):
             self.multistate = setting
-        elif _is_short_for(key, "goloboff", 3):
-            self.implied_weights = setting
 
     def _type_of_sites(self) -> np.ndarray:
         return np.where(self.types == _DEFAULT_TYPE, self.default_types, self.types)
 
     def _in_force(self) -> Assumed:
-        is_ordered = np.array([name in _ORDERED for name, _ in self.type_names])
+        is_ordered = np.array(
+            [name in _ORDERED and name not in self.usertypes for name, _ in self.type_names]
+        )
         deleted = np.zeros(self.data.height, bool)
         if self.deleted.any():
             index = NameIndex(self.taxsets.names, fold)
             deleted = self.deleted[[index.find(name) for name in self.data.rows.names]]
+        weights = np.where(self.excluded | self.eliminated, 0, self.weights)
         return Assumed(
-            weights=np.where(self.excluded | self.eliminated, 0, self.weights),
+            weights=weights,
             ordered=is_ordered[self._type_of_sites()],
             gap_is_state=self.gap_is_state.copy(),
             deleted=deleted,
+            costs=self._costs(weights > 0) if self.usertypes else None,
         )
+
+    def _costs(self, is_included: np.ndarray) -> list[Costs | None] | None:
+        """Only the types that are in use are read."""
+        types, costs = self._type_of_sites(), np.full(self.data.width, None)
+        for scope, form in self.formats.items():
+            sites = scope.first + np.flatnonzero(is_included[scope.sites])
+            for number in np.unique(types[sites]).tolist():
+                if definition := self.usertypes.get(fold(self.type_names[number].value)):
+                    if (definition, scope) not in self._tables:
+                        self._tables[definition, scope] = usertypes.read(definition, form.state_of)
+                    costs[sites[types[sites] == number]] = self._tables[definition, scope]
+        return costs.tolist() if costs.any() else None
 
     def _honoured(self) -> Assumed:
         """What is in force, if all of it can be applied."""
         assumed = self._in_force()
         for number in np.flatnonzero(np.bincount(self._type_of_sites()[assumed.weights > 0])):
             name, place = self.type_names[number]
-            if name not in _ORDERED + _UNORDERED:
+            if name not in _ORDERED + _UNORDERED and fold(name) not in self.usertypes:
                 problem = f"the character type '{name}' cannot be honoured"
                 raise Unhonoured(problem, place, "change it to ord or unord in that command")
-        if not _is_short_for(self.implied_weights.value, "no"):
-            problem = "implied weights cannot be honoured"
-            raise Unhonoured(problem, self.implied_weights.place, "remove GOLOBOFF from that line")
         if self._has_polymorphism(assumed):
             value, place = self.multistate
             problem = f"MSTAXA={value} cannot be honoured, since a set means any one of its states"
@@ -244,9 +253,9 @@ class Assumptions:
     def _has_polymorphism(self, assumed: Assumed) -> bool:
         """Whether some cell that counts is said to have all the states of its set."""
         value = self.multistate.value
-        if _is_short_for(value, "uncertain"):
+        if is_short_for(value, "uncertain"):
             return False
-        if not self.has_parentheses and not _is_short_for(value, "polymorph"):
+        if not self.has_parentheses and not is_short_for(value, "polymorph"):
             return False
         alignment = self.data.preview(assumed)
         cells = alignment.columns(np.flatnonzero(assumed.weights))

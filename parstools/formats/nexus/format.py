@@ -72,10 +72,19 @@ class Format:
                 message = f"FORMAT {setting} is not read; recode the matrix with one symbol a state"
                 raise DataError(message, command.place)
 
+    @property
+    def _ignores_case(self) -> bool:
+        return _KINDS.get(self.datatype, "discrete") != "discrete" or not self.respectcase
+
+    def state_of(self, symbol: str) -> str:
+        """A symbol outside the matrix, as its cells are spelled."""
+        if symbol == self.gap:
+            return "-"
+        return symbol.upper() if self._ignores_case else symbol
+
     def coded(self, rows: Rows, builder: SequenceBuilder) -> np.ndarray:
         """The cells, with this file's own symbols turned into the usual ones."""
-        molecular = _KINDS.get(self.datatype, "discrete") != "discrete"
-        folds = not builder.policy.literal and (molecular or not self.respectcase)
+        folds = not builder.policy.literal and self._ignores_case
         spelled = bytes(range(256)).upper() if folds else bytes(range(256))
 
         def spell(text: str) -> str:

@@ -46,6 +46,7 @@ class Definition(NamedTuple):
     is_vector: bool
     linked_title: str
     place: str
+    form: str  # what stands between the name and the '='
 
     @classmethod
     def of(cls, command: Command) -> "Definition":
@@ -57,7 +58,7 @@ class Definition(NamedTuple):
         if form := form.strip():
             is_vector = "vector" in re.findall(r"\w+", re.sub(_QUOTED, "", form.lower()))
             title = linked_title(form.removesuffix(")").encode(), "characters")
-        return cls(unquote(name), text, bool(star), is_vector, title, command.place)
+        return cls(unquote(name), text, bool(star), is_vector, title, command.place, form)
 
 
 def _vector(text: str, count: int) -> np.ndarray:

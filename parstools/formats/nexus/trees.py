@@ -87,7 +87,7 @@ class _Translator:
                     self.data_commands = []
             self.use_table({})
         elif command.name == "translate":
-            self.use_table(_read_table(command))
+            self.use_table(read_table(command))
         elif command.name == "link":
             if title := linked_title(command.body, "taxa"):
                 self.taxa = self.taxa_by_title.get(fold(title), self.taxa)
@@ -163,7 +163,7 @@ class _Translator:
         return newick.Nodes(samples, labels, self.names.names)
 
 
-def _read_table(command: Command) -> dict[str, str]:
+def read_table(command: Command) -> dict[str, str]:
     table: dict[str, str] = {}
     text, at, place = command.body.strip(), 0, command.place
     while at < len(text):

@@ -1,25 +1,28 @@
 """The commands of blocks of assumptions. Any other may be a misspelling that changes a length."""
 
-from parstools.formats.nexus.text import SCRIPT_BLOCKS, Command
+import re
 
+from parstools.formats.nexus.text import SCRIPT_BLOCKS, Command
+from parstools.formats.quoting import QUOTED
+
+K_ABOVE_GK = 1  # PAUP's fit under implied weights is (GK + 1) / (e + GK + 1)
 DEFINITIONS = ("charset", "wtset", "exset", "typeset", "ancstates")
-ANALYSES = ("hsearch", "bandb", "alltrees", "bootstrap", "jackknife", "pscores", "mcmc")
+SEARCHES = ("hsearch", "bandb", "alltrees", "bootstrap", "jackknife", "mcmc")
+ANALYSES = (*SEARCHES, "pscores")
 # An abbreviation means the first of these that it fits.
 _OBEYED = (
     *("exclude", "include", "weights", "wts", "ctype", "assume", "pset", "delete", "reweight"),
     *ANALYSES,
     *DEFINITIONS,
     *("undelete", "restore", "taxset", "execute", "eliminate", "options", "defaults"),
+    "usertype",
 )
-# Each of these is noted, as what it sets.
-NOT_APPLIED = {
-    **dict.fromkeys(["outgroup", "ingroup"], "outgroup"),
-    **dict.fromkeys(["constraints", "constraint", "loadconstr"], "constraint"),
-}
+# These set the terms of a search, and change no character.
+SEARCH_TERMS = ("outgroup", "ingroup", "constraints", "constraint", "loadconstr", "prset")
 _HARMLESS_IN = {
     "NEXUS, Mesquite and MacClade": """
         begin title link blockid id ids dimensions format matrix taxlabels charlabels statelabels
-        charstatelabels usertype stateset changeset treeset charpartition taxpartition
+        charstatelabels stateset changeset treeset charpartition taxpartition
         treepartition codonposset codeset geneticcode probmodelset ratesets rateset loci
         chargrouplabel taxagrouplabel realvalues integervalues scorepartition selection
     """,
@@ -34,13 +37,14 @@ _HARMLESS_IN = {
     """,
     "MrBayes": """
         about acknowledgments calibrate charstat citations compareref comparetree databreaks
-        disclaimer manual mcmcp pairs partition plot props propset prset report showbeagle
+        disclaimer manual mcmcp pairs partition plot props propset report showbeagle
         showmcmctrees showmodel showmoves showparams showusertrees speciespartition ss ssp
         startvals sump sumss sumt taxastat unlink usertree version
     """,
 }
 HARMLESS = tuple(name for names in _HARMLESS_IN.values() for name in names.split())
-_KNOWN = (*_OBEYED, *NOT_APPLIED, *HARMLESS)
+_KNOWN = (*_OBEYED, *SEARCH_TERMS, *HARMLESS)
+_BEFORE_OPTIONS = re.compile(rf"(?:{QUOTED.decode()}|[^/])*+")
 
 
 def full_name(command: Command) -> str:
@@ -49,3 +53,14 @@ def full_name(command: Command) -> str:
         return command.name
     known = _KNOWN if len(command.name) > 1 else HARMLESS
     return next((name for name in known if name.startswith(command.name)), command.name)
+
+
+def is_short_for(word: str, whole: str, least: int = 1) -> bool:
+    return len(word) >= least and whole.startswith(word)
+
+
+def list_and_options(text: str) -> tuple[str, list[str]]:
+    """The two parts of PAUP's 'a b / only'."""
+    listed = _BEFORE_OPTIONS.match(text)
+    assert listed
+    return listed[0], re.sub(r"\s*=\s*", "=", text[listed.end() + 1 :].lower()).split()

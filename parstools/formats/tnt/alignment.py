@@ -10,8 +10,9 @@ from parstools.formats.alignments.blocks import JoinedBlocks, site_names_from
 from parstools.formats.alignments.rows import wrong_height
 from parstools.formats.alignments.sequences import SequenceBuilder
 from parstools.formats.source import Source, decode
-from parstools.formats.tnt.assumptions import Assumptions, refuse_or_note
+from parstools.formats.tnt.assumptions import Assumptions, check_harmless
 from parstools.formats.tnt.lists import Numbering
+from parstools.formats.tnt.search import TntScript
 from parstools.formats.tnt.text import Command, commands
 from parstools.formats.tnt.xread import DataType, Xread, shows_matrix
 from parstools.model.alphabet import MOLECULAR
@@ -39,13 +40,13 @@ def read(source: Source, builder: SequenceBuilder) -> None:
             characters.define_groups(command)
         elif command.name in Assumptions.COMMANDS and builder.policy.assumptions:
             assumptions.obey(command)
-    noted: dict[str, int] = {}
+    script = TntScript(assumptions.taxa, data.rows.names, source.note)
     for command in found if builder.policy.assumptions else []:
-        if command.name not in (*_ALWAYS_READ, *Assumptions.COMMANDS):
-            refuse_or_note(command, noted)
-    data.add(assumptions.outcome())
-    for what, line in noted.items():
-        source.note(f"the {what} on line {line} is not applied")
+        if command.name not in (*_ALWAYS_READ, *Assumptions.COMMANDS, *TntScript.COMMANDS):
+            check_harmless(command)
+        if builder.policy.analysis:
+            script.obey(command)
+    data.add(assumptions.outcome(), script)
     builder.declared.charsets = characters.named_groups()
     builder.declared.synonyms = xread.classified | _by_number(data.rows.names)
 

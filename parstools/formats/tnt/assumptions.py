@@ -6,6 +6,7 @@ import numpy as np
 
 from parstools.formats.alignments.blocks import Assumed, JoinedBlocks
 from parstools.formats.alignments.declarations import Unhonoured
+from parstools.formats.tnt.costs import StepCosts
 from parstools.formats.tnt.lists import GROUP, Numbering
 from parstools.formats.tnt.text import Command
 from parstools.kernels.text.numbers import from_text
@@ -19,32 +20,19 @@ _SWITCHES = {
     **{"[": ("active", True), "]": ("active", False)},
     **{"(": ("sankoff", True), ")": ("sankoff", False)},
 }
-# What each of these commands sets, and the text that makes it change a length.
-_UNHONOURED = {
-    "costs": ("step costs", "="),
-    "cstree": ("character state trees", "="),
-    "smatrix": ("step matrices", r"\+"),
-    "piwe": ("implied weights", r"\A\s*[=(\d]"),
-    "xpiwe": ("implied weights", r"\A\s*[=(]"),
-    "blocks": ("a choice of blocks", r"[=&]\s*\w"),
-}
-_NOT_APPLIED = {"outgroup": "outgroup", "force": "constraint"}
 
 
-def refuse_or_note(command: Command, noted: dict[str, int]) -> None:
-    """For a command that sets nothing that is honoured. `noted` gains what to say, and its line."""
+def check_harmless(command: Command) -> None:
+    """For a command that sets nothing that is honoured."""
     name, place = command.name, command.place
     if name in ("procedure", "run"):
         problem = f"'{name}' runs the commands of another file, which is not read"
         raise Unhonoured(problem, place, "put them here in its place")
-    if name in _UNHONOURED:
-        what, pattern = _UNHONOURED[name]
-        if re.search(pattern, command.text()):
-            raise Unhonoured(f"{what} ({name}) cannot be honoured", place, "remove that command")
-    elif name in _NOT_APPLIED:
-        if command.body.strip():
-            noted.setdefault(_NOT_APPLIED[name], command.line)
-    elif name not in ("constrain", "tread") and not command.is_harmless:
+    if name == "blocks":
+        if re.search(r"[=&]\s*\w", command.text()):
+            problem = "a choice of blocks (blocks) cannot be honoured"
+            raise Unhonoured(problem, place, "remove that command")
+    elif name != "tread" and not command.is_harmless:
         shown = name or command.text().strip()[:20]
         problem = f"the command {shown!r} is unknown, and might change the characters"
         raise Unhonoured(problem, place, "mend its spelling, or remove it")
@@ -53,7 +41,7 @@ def refuse_or_note(command: Command, noted: dict[str, int]) -> None:
 class Assumptions:
     """The state that the commands after an xread change."""
 
-    COMMANDS = ("ccode", "xinact", "taxcode", "ancstates", "agroup")
+    COMMANDS = ("ccode", "xinact", "taxcode", "ancstates", "agroup", *StepCosts.COMMANDS)
 
     def __init__(self, data: JoinedBlocks, characters: Numbering, gap_is_state: np.ndarray) -> None:
         self.data = data
@@ -68,7 +56,9 @@ class Assumptions:
         }
         self.has_ancestor = np.zeros(data.width, bool)
         self.is_active_taxon = np.ones(data.height, bool)
-        self._sankoff_place = self._ancestor_place = ""
+        self.costs = StepCosts(characters)
+        self._costs_lines: dict[int, int] = {}  # by site
+        self._ancestor_place = ""
 
     def obey(self, command: Command) -> None:
         if command.name == "ccode":
@@ -76,6 +66,11 @@ class Assumptions:
         elif command.name == "xinact":
             alignment = self.data.preview(self._in_force())
             self.codes["active"][variation.uninformative_sites(alignment)] = False
+        elif command.name in StepCosts.COMMANDS:
+            sites = self.costs.obey(command)
+            self._costs_lines |= dict.fromkeys(sites, command.line)
+            if command.name == "cstree":
+                self.codes["sankoff"][sites] = True
         elif command.name == "agroup":
             self.taxa.define_groups(command)
         elif command.name == "taxcode":
@@ -90,8 +85,6 @@ class Assumptions:
         for word in _CODE.findall(command.text()):
             if word in _SWITCHES:
                 settings.update([_SWITCHES[word]])
-                if word == "(":
-                    self._sankoff_place = command.place
             elif word == "*":
                 settings = {}
             elif word[0] == "/" and (weight := from_text(word[1:].strip().encode())) is not None:
@@ -106,13 +99,20 @@ class Assumptions:
 
     def _in_force(self) -> Assumed:
         weights = self.codes["weight"] * self.codes["active"]
-        return Assumed(weights, self.codes["ordered"], self.gap_is_state, ~self.is_active_taxon)
+        ordered, costs = self.codes["ordered"].copy(), np.full(self.data.width, None)
+        for site, own in self.costs.by_site.items():
+            if weights[site] and self.codes["sankoff"][site]:
+                ordered[site], costs[site] = False, own
+        by_site = costs.tolist() if self.costs.by_site and costs.any() else None
+        return Assumed(weights, ordered, self.gap_is_state, ~self.is_active_taxon, by_site)
 
     def outcome(self) -> Assumed:
         assumed = self._in_force()
-        if assumed.weights[self.codes["sankoff"]].any():
-            problem = "Sankoff characters cannot be honoured"
-            raise Unhonoured(problem, self._sankoff_place, "change each '(' in that ccode to ')'")
+        for site, line in self._costs_lines.items():
+            if assumed.weights[site] and not self.codes["sankoff"][site]:
+                what = f"the costs on line {line} are not applied to character {site}"
+                self.data.builder.note(f"{what}; 'ccode ( {site};' would make them count")
+                break
         if assumed.weights[self.has_ancestor].any():
             problem = "ancestral states (ancstates) cannot be honoured"
             raise Unhonoured(problem, self._ancestor_place, "remove that command")

@@ -40,6 +40,7 @@ class Command(NamedTuple):
     body: bytes  # after any title
     file: str
     line: int
+    column: int  # of a cstree, whose body is a drawing: where that starts, from 0
 
     @property
     def place(self) -> str:
@@ -74,7 +75,10 @@ def commands(source: Source) -> Iterator[Command]:
             return
         if end < 0:
             raise DataError("the last command has no ';'; it may be cut short", source.place(line))
-        yield Command(name, body, source.name, line)
+        margin = (
+            text[text.rfind(b"\n", 0, found.end()) + 1 : found.end()] if name == "cstree" else b""
+        )
+        yield Command(name, body, source.name, line, len(margin.expandtabs()))
         line += body.count(b"\n")
         at = end + 1
 

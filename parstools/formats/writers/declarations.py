@@ -1,5 +1,6 @@
 """What NEXUS and TNT both declare about their sites, each in its own words."""
 
+from bisect import bisect_right
 from collections.abc import Callable, Iterator
 from itertools import groupby
 from typing import NamedTuple
@@ -8,6 +9,7 @@ import numpy as np
 
 from parstools.formats.writers.coding import GAP, SCALE, Stretch
 from parstools.formats.writers.errors import MixedGaps
+from parstools.model.analysis import sites_by_matrix
 from parstools.model.supermatrix import Supermatrix
 
 
@@ -23,6 +25,15 @@ class Labels(NamedTuple):
     site: int
     name: str  # or ""
     states: list[str]  # by symbol, up to the last that has a label; "" for those that have none
+
+
+class Costs(NamedTuple):
+    """A step matrix, in the symbols that its sites are written with."""
+
+    name: str
+    symbols: tuple[str, ...]
+    rows: list[list[str]]
+    sites: np.ndarray
 
 
 def blocks(stretches: list[Stretch]) -> list[Block]:
@@ -49,7 +60,24 @@ def weight_groups(matrix: Supermatrix) -> Iterator[tuple[str, np.ndarray]]:
     sites = sites[np.argsort(weights[sites], kind="stable")]
     values, starts = np.unique(weights[sites], return_index=True)
     for value, own in zip(values, np.split(sites, starts[1:])):
-        yield np.format_float_positional(value, trim="-"), own
+        yield number(value), own
+
+
+def number(value: float) -> str:
+    return np.format_float_positional(value, trim="-")
+
+
+def step_matrices(matrix: Supermatrix, stretches: list[Stretch]) -> Iterator[Costs]:
+    starts = [stretch.start for stretch in stretches]
+    for own, sites in sites_by_matrix(matrix.alignment.step_matrices).items():
+        sites_by_symbols: dict[tuple[str, ...], list[int]] = {}
+        for at, within in groupby(sites, lambda site: bisect_right(starts, site) - 1):
+            symbol_of = dict(zip(stretches[at].states, stretches[at].symbols))
+            symbols = tuple(symbol_of[state] for state in own.states)
+            sites_by_symbols.setdefault(symbols, []).extend(within)
+        rows = [list(map(number, row)) for row in own.costs]
+        for symbols, own_sites in sites_by_symbols.items():
+            yield Costs(own.name, symbols, rows, np.array(own_sites))
 
 
 def excluded_sites(matrix: Supermatrix) -> np.ndarray:

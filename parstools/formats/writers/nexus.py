@@ -1,4 +1,4 @@
-"""Alignments in NEXUS: a DATA block, and then any SETS and ASSUMPTIONS.
+"""Alignments in NEXUS: a DATA block, and then any SETS, ASSUMPTIONS and terms of a search.
 
 Several kinds of data are one matrix of MrBayes's DATATYPE=MIXED, so that sites keep one numbering.
 """
@@ -8,7 +8,7 @@ from itertools import chain
 
 import numpy as np
 
-from parstools.formats.writers import declarations, names
+from parstools.formats.writers import declarations, names, nexus_search
 from parstools.formats.writers.coding import (
     GAP,
     SCALE,
@@ -20,9 +20,11 @@ from parstools.formats.writers.coding import (
 )
 from parstools.formats.writers.request import Request
 from parstools.formats.writers.rows import Chunks, Rows, in_margin
+from parstools.model.names import free_name
 from parstools.model.supermatrix import Supermatrix
 
 _DATATYPES = {"dna": "DNA", "protein": "PROTEIN", "discrete": "STANDARD"}
+_BUILT_IN_TYPES = ("", "ord", "ordered", "unord", "unordered", "dollo", "irrev")
 _EXTRA_RESIDUES = "OU"  # which NEXUS's proteins lack
 _DIALECT = Dialect("NEXUS", len(SCALE), declares_scale=True, respelled={("protein", "J"): "{IL}"})
 _WITHOUT_U = _DIALECT._replace(respelled={**_DIALECT.respelled, ("dna", "U"): "T"})
@@ -47,6 +49,7 @@ def write(request: Request) -> Chunks:
         "END;",
         *_block("SETS", list(_charsets(matrix))),
         *_block("ASSUMPTIONS", list(_assumptions(matrix, rows.stretches))),
+        *(line for block in nexus_search.blocks(alignment) for line in _block(*block)),
     ]
     return chain([_text(opening)], rows.lines(heads, request.workers), [_text(ending)])
 
@@ -120,8 +123,17 @@ def _charsets(matrix: Supermatrix) -> Iterator[str]:
 def _assumptions(matrix: Supermatrix, stretches: list[Stretch]) -> Iterator[str]:
     if declarations.gap_is_state(matrix, stretches, "NEXUS"):
         yield "OPTIONS GAPMODE=NEWSTATE"
+    types = []
     if len(ordered := declarations.ordered_sites(matrix)):
-        yield f"TYPESET * types = ord: {_listed(ordered)}"
+        types.append(f"ord: {_listed(ordered)}")
+    taken = set(_BUILT_IN_TYPES)
+    for costs in declarations.step_matrices(matrix, stretches):
+        name = names.nexus_words([free_name(costs.name, taken)])[0]
+        lines = "".join(f"\n    {' '.join(row)}" for row in [costs.symbols, *costs.rows])
+        yield f"USERTYPE {name} (STEPMATRIX) = {len(costs.symbols)}{lines}"
+        types.append(f"{name}: {_listed(costs.sites)}")
+    if types:
+        yield f"TYPESET * types = {', '.join(types)}"
     groups = [f"{weight}: {_listed(sites)}" for weight, sites in declarations.weight_groups(matrix)]
     if groups:
         yield f"WTSET * weights = {', '.join(groups)}"

@@ -32,8 +32,8 @@ def _lines(alignment: Alignment, samples: list[str], rows: Rows, workers: Worker
 
 def write_strict(alignment: Alignment, aliases: list[str], file: str, workers: Workers) -> Chunks:
     """For PHYLIP's own programs, which take one symbol for each site. `file` is for messages."""
-    if alignment.weights is not None or alignment.ordered is not None:
-        message = "PHYLIP's format cannot hold this file's weights, exclusions or ordering"
+    if alignment.weights is not None or alignment.ordered is not None or alignment.step_matrices:
+        message = "PHYLIP's format cannot hold this file's weights, exclusions, ordering or costs"
         raise DataError(f"{message}; leave them out with --no-assumptions", file)
     # To those programs a '-' is a state, so missing data is '?', but for the gaps of sequences.
     matrix = Supermatrix.of(alignment)

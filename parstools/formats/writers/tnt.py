@@ -1,8 +1,8 @@
-"""Alignments for TNT: xread, with a block for each kind of data; then ccode, xgroup and cnames."""
+"""Alignments for TNT: xread, with a block for each kind of data; then what it declares."""
 
 import re
-from collections.abc import Iterator
-from itertools import chain
+from collections.abc import Iterable, Iterator
+from itertools import chain, combinations
 
 import numpy as np
 
@@ -39,13 +39,23 @@ def write(request: Request) -> Chunks:
     blocks = declarations.blocks(coded)
     # Left to itself, TNT takes a gap in DNA for a fifth state.
     gaps = "gaps" if declarations.gap_is_state(matrix, coded, "TNT") else "nogaps"
+    concavity = alignment.analysis.concavity
     opening = [
+        *([f"piwe={declarations.number(concavity)};"] if concavity else []),  # before the data
         f"nstates {_nstates(blocks, coded)};",
         f"nstates {gaps};",
         "xread",
         f"{alignment.site_count} {len(alignment)}\n",
     ]
-    ending = [";", *_ccode(request), *_xgroups(request), *_cnames(request, coded), "proc /;\n"]
+    ending = [
+        ";",
+        *_ccode(request),
+        *_costs(request, coded),
+        *_xgroups(request),
+        *_cnames(request, coded),
+        *_search_terms(request),
+        "proc /;\n",
+    ]
     lines = _matrix(request, blocks)
     return chain(["\n".join(opening).encode()], lines, ["\n".join(ending).encode()])
 
@@ -85,6 +95,41 @@ def _ccode(request: Request) -> Iterator[str]:
         yield f"ccode /{weight} {_listed(sites)};"
     if len(excluded := declarations.excluded_sites(matrix)):
         yield f"ccode ] {_listed(excluded)};"
+
+
+def _costs(request: Request, coded: list[Stretch]) -> Iterator[str]:
+    matrices = list(declarations.step_matrices(request.matrix, coded))
+    if not all(cost.isdigit() for each in matrices for row in each.rows for cost in row):
+        request.note("TNT itself takes only whole costs in a step matrix")
+    for _, symbols, rows, sites in matrices:
+        pairs = combinations(range(len(symbols)), 2)
+        rules = (f"{symbols[old]}/{symbols[new]} {rows[old][new]}" for old, new in pairs)
+        yield f"ccode ( {_listed(sites)};"
+        yield f"costs {_listed(sites)} = {' '.join(rules)};"
+
+
+def _search_terms(request: Request) -> Iterator[str]:
+    alignment = request.matrix.alignment
+    if not any(analysis := alignment.analysis):
+        return
+    number_of = {name: number for number, name in enumerate(alignment.names)}
+    root = (analysis.outgroup or alignment.names)[0]
+    if analysis.outgroup:
+        yield f"outgroup {number_of[root]};"
+    if len(analysis.outgroup) > 1:
+        request.lose("an outgroup of several samples")
+
+    def listed(samples: Iterable[str]) -> str:
+        return " ".join(map(str, sorted(map(number_of.__getitem__, samples))))
+
+    groups = []
+    for inside, outside, is_forbidden in analysis.constraints:
+        floating = listed(number_of.keys() - inside - outside)
+        members = listed(outside if root in inside else inside)  # TNT's groups are rooted
+        groups.append(f"{'-' if is_forbidden else '+'}[{members}{floating and f' ({floating})'}]")
+    if groups:
+        yield "force " + "\n  ".join(groups) + ";"
+        yield "constrain =;"
 
 
 def _xgroups(request: Request) -> Iterator[str]:

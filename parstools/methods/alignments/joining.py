@@ -1,17 +1,17 @@
 """Alignments side by side, matched by name. An absent sample is missing at all its sites."""
 
 from collections.abc import Sequence
-from itertools import count
 
 import numpy as np
 
-from parstools.errors import DataError
+from parstools.errors import DataError, listing
 from parstools.kernels import sites as kernel
 from parstools.methods.alignments.kinds import split_by_kind
 from parstools.model.alignment import MOST_SAMPLES, MOST_SITES, Alignment
 from parstools.model.alphabet import MOST_CODES, Alphabet
+from parstools.model.analysis import Analysis, Constraint, StepMatrix, contradiction
 from parstools.model.arrays import offsets_of
-from parstools.model.names import NameIndex, fold
+from parstools.model.names import NameIndex, fold, free_name
 from parstools.model.supermatrix import Supermatrix
 
 _Cell = tuple[tuple[int, ...], str]  # its states, and its symbol
@@ -59,6 +59,8 @@ def _side_by_side(alignments: Sequence[Alignment]) -> Supermatrix:
         ordered=_by_site([part.ordered for part in alignments], widths, False),
         state_labels=_state_labels(alignments),
         molecular=np.concatenate([~part.can_be_ordered() for part in alignments]),
+        step_matrices=_step_matrices(alignments),
+        analysis=_analysis(alignments, names, rows_of),
     )
     return Supermatrix(
         alignment,
@@ -131,21 +133,53 @@ def _state_labels(alignments: Sequence[Alignment]) -> list[list[str]] | None:
     return [own for part in alignments for own in part.state_labels or [[]] * part.site_count]
 
 
+def _step_matrices(alignments: Sequence[Alignment]) -> list[StepMatrix | None] | None:
+    if not any(part.step_matrices for part in alignments):
+        return None
+    return [own for part in alignments for own in part.step_matrices or [None] * part.site_count]
+
+
+def _analysis(
+    alignments: Sequence[Alignment], names: list[str], rows_of: list[np.ndarray]
+) -> Analysis:
+    """All the constraints hold, and samples that an input lacks float in its own.
+
+    A sample is in the outgroup unless some input has it in the ingroup.
+    """
+    outgroup: dict[str, None] = {}
+    ingroup: set[str] = set()
+    constraints: dict[Constraint, None] = {}
+    for part, rows in zip(alignments, rows_of):
+        if any(part.analysis):
+            own_names = [names[row] for row in rows.tolist()]
+            own = part.analysis.renamed(dict(zip(part.names, own_names)))
+            constraints |= dict.fromkeys(own.constraints)
+            outgroup |= dict.fromkeys(own.outgroup)
+            ingroup.update(set(own_names).difference(own.outgroup) if own.outgroup else ())
+    concavities = {part.analysis.concavity for part in alignments} - {None}
+    fault = contradiction(list(constraints))
+    if len(concavities) > 1:
+        fault = "their implied weights have different constants"
+    if outgroup and ingroup.issuperset(outgroup):
+        fault = f"each of {listing(outgroup)} is in one's outgroup and another's ingroup"
+    for each in constraints:
+        if each.is_forbidden and len(each.inside) + len(each.outside) < len(names):
+            fault = "one forbids a group, but lacks some of the samples"
+    if fault:
+        raise DataError(f"the inputs disagree: {fault}; make them agree")
+    shared = tuple(name for name in outgroup if name not in ingroup)
+    return Analysis(shared, tuple(constraints), next(iter(concavities), None))
+
+
 def _charsets(alignments: Sequence[Alignment], titles: Sequence[str]) -> dict[str, np.ndarray]:
     """An input's own set keeps its name if that is free, and otherwise gains the input's title."""
     charsets: dict[str, np.ndarray] = {}
     taken = {"all"}
     bounds = offsets_of(np.array([part.site_count for part in alignments])).tolist()
-
-    def add(name: str, sites: np.ndarray) -> None:
-        numbered = (name if number == 1 else f"{name}_{number}" for number in count(1))
-        name = next(each for each in numbered if fold(each) not in taken)
-        taken.add(fold(name))
-        charsets[name] = sites
-
     for title, start, stop in zip(titles, bounds, bounds[1:]):
-        add(title, np.arange(start, stop))
+        charsets[free_name(title, taken)] = np.arange(start, stop)
     for part, title, start in zip(alignments, titles, bounds):
         for name, sites in part.charsets.items():
-            add(f"{title}_{name}" if fold(name) in taken else name, sites + start)
+            wanted = f"{title}_{name}" if fold(name) in taken else name
+            charsets[free_name(wanted, taken)] = sites + start
     return charsets

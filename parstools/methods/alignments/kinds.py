@@ -6,6 +6,7 @@ import numpy as np
 
 from parstools.model.alignment import Alignment
 from parstools.model.alphabet import Alphabet, Kind
+from parstools.model.analysis import sites_by_matrix
 from parstools.model.supermatrix import Supermatrix
 
 _GAP = "-"
@@ -26,6 +27,8 @@ def _alone(matrix: Supermatrix) -> Alignment:
     used = matrix.used_states()
     for labels in alignment.state_labels or ():
         used.update(state for state, label in enumerate(labels) if label)
+    for step_matrix in sites_by_matrix(alignment.step_matrices):
+        used.update(map(states.index, step_matrix.states))
     kind: Kind = "discrete"
     if not alignment.can_be_ordered()[0]:
         kind = "dna" if {states[state] for state in used} <= {*"ACGT", _GAP} else "protein"

@@ -28,7 +28,9 @@ def select(alignment: Alignment, selection: Selection, place: str) -> Alignment:
         firsts = first_equals(names)
         second = int(np.argmax(firsts != np.arange(len(names))))
         raise EqualNames(old[firsts[second]], old[second], names[second], place)
-    return replace(alignment, names=names)
+    return replace(
+        alignment, names=names, analysis=alignment.analysis.renamed(dict(zip(old, names)))
+    )
 
 
 class Completeness(NamedTuple):
