@@ -152,6 +152,7 @@ _JOBS: list[tuple[str, list[str], Maker]] = [
         [
             "--labelled",
             *(f"--to {to}" for to in ("length", "stats", "sites", "tree", "ancestors", "changes")),
+            "--to synapomorphies",
         ],
         _tree,
     ),
@@ -166,7 +167,7 @@ _JOBS: list[tuple[str, list[str], Maker]] = [
         ["", "--keep 100", "--moves tbr", "--bootstrap 100", "--jackknife 100"],
         _genes,
     ),
-    ("pars-consensus", ["", "--majority 0.5", "--rooted"], _forest),
+    ("pars-consensus", ["", "--majority 0.5", "--rooted", "--majority 0.5 --to rogues"], _forest),
     (
         "pars-seq",
         [

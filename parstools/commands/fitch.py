@@ -16,6 +16,8 @@ from parstools.formats.trees import newick
 from parstools.methods.errors import InnerNodeWithoutSample, SamplesNotInTree
 from parstools.methods.parsimony import Characters, fit
 from parstools.methods.parsimony.ancestors import Reconstruction, name_inner_nodes
+from parstools.methods.parsimony.synapomorphies import find_synapomorphies
+from parstools.methods.trees.labels import LabelSorter
 from parstools.model.tree import Tree
 
 
@@ -23,7 +25,7 @@ from parstools.model.tree import Tree
     "pars-fitch",
     example="pars-mst seqs.fasta | pars-fitch -a seqs.fasta",
     reads=registry.TREES,
-    writes=["length", "stats", "sites", "tree", "ancestors", "changes"],
+    writes=["length", "stats", "sites", "tree", "ancestors", "changes", "synapomorphies"],
     makes={"tree": "trees"},
     advice={
         SamplesNotInTree: "remove them, or use --subset",
@@ -59,11 +61,12 @@ def main(
     data = assumed.apply(read.read_alignment(run.side_input(alignment), policy), run.note)
     whole = Characters(data, run.workers)
     source = run.input(file)
-    streams = to in ("length", "stats", "tree")
+    streams = to in ("length", "stats", "tree", "synapomorphies")
     trees = read.read_trees(source) if streams else [read.read_tree(source)]
     cases = ((whole.on_leaves_of(tree) if subset else whole, tree) for tree in trees)
+    labels = LabelSorter()
     reconstructions = (
-        Reconstruction(characters, name_inner_nodes(tree), run.workers, acctran)
+        Reconstruction(characters, name_inner_nodes(labels.sorted(tree)), run.workers, acctran)
         for characters, tree in cases
     )
     if to == "length":
@@ -73,10 +76,16 @@ def main(
         run.write(tsv.write(["tree", *fit.Fit._fields], _stats(cases)))
     elif to == "tree":
         run.write(newick.write(found.with_lengths() for found in reconstructions))
+    elif to == "synapomorphies":
+        all_trees = list(trees)
+        characters = whole.on_leaves_of(all_trees[0]) if subset else whole
+        common = find_synapomorphies(characters, all_trees)
+        run.write(ancestors.write_synapomorphies(data, common.clades(characters), common.changes))
     else:
         found = next(reconstructions)
         if to == "sites":
-            run.write(tsv.write(["site", *fit.Fit._fields], fit.by_site(found)))
+            rows = (row[1:] for row in fit.by_site(found))
+            run.write(ancestors.write_sites(data, fit.Fit._fields, rows))
         elif to == "ancestors":
             run.write(ancestors.write_states(data, found.tree, found.inner_states()))
         else:

@@ -43,7 +43,7 @@ class Tree:
     limit: float | None = None  # [&max=5]: distances above this are unknown
     is_rooted: bool | None = None  # [&R] or [&U]; None if the tree has neither mark
     length_names: dict[int, str] | None = None  # by node: lengths written as words, such as T1
-    has_comments: bool = False  # whether its nodes had any in the file; they are not kept
+    has_comments: bool = False  # whether its nodes had any but supports; they are not kept
     place: str | None = None  # where it was read, for messages
 
     def __post_init__(self) -> None:

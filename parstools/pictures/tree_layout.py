@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from math import isnan
 
 import numpy as np
 
@@ -133,5 +134,13 @@ class TreeLayout:
 
     def inner_labels(self) -> list[tuple[int, str]]:
         """The labelled forks. A node of one child has no room: its line runs straight on."""
-        nodes = np.flatnonzero((self.tree.child_counts > 1) & (self.tree.name_ids >= 0))
-        return [(node, str(self.tree.label(node))) for node in nodes.tolist()]
+        tree = self.tree
+        supports = np.full((len(tree), 1), np.nan) if tree.supports is None else tree.supports
+        has_text = (tree.name_ids >= 0) | ~np.isnan(supports[:, 0])
+
+        def text(node: int) -> str:
+            values = "/".join(to_text(own) for own in supports[node].tolist() if not isnan(own))
+            return " ".join(filter(None, [tree.label(node), values]))
+
+        nodes = np.flatnonzero((tree.child_counts > 1) & has_text)
+        return [(node, text(node)) for node in nodes.tolist()]

@@ -50,7 +50,7 @@ def test_exactly_half_is_no_majority():
 def test_different_leaves_are_named(folder):
     message = failure("pars-consensus", TREES + "((a,b),c,(d,x));")
     assert "standard input:5" in message and "lacks 'e' and adds 'x'" in message
-    assert "lacks 'e'" in failure("pars-consensus --onto - trees.nwk", "(a,b,(c,d));", folder)
+    assert "adds 'e'" in failure("pars-consensus --onto - trees.nwk", "(a,b,(c,d));", folder)
 
 
 def test_trees_without_weight_are_refused():
@@ -83,3 +83,23 @@ def test_marked_trees_can_be_counted_by_their_splits(options):
     script = f"pars-consensus --majority {options}"
     assert output(script, CLOCK) == output(script, CLOCK.replace("[&R]", ""))
     assert "pars-tree" in failure("pars-consensus --rooted --outgroup a", CLOCK, status=2)
+
+
+def test_trees_that_lack_leaves_count_only_where_they_could_have_the_split():
+    trees = "((a,b),(c,d)); ((a,c),(b,d)); ((a,b),(c,e)); (a,d,e);"
+    result = shell("pars-consensus --onto <(echo '((a,b),(c,d),(e,f));')", trees)
+    assert result.stdout == f"((a,b){TWO_THIRDS},(c,d)50,(e,f));\n"
+    assert "absent from 4 trees" in result.stderr and "no percentage to 1 group" in result.stderr
+
+
+def test_append_keeps_old_labels():
+    script = "pars-consensus --append --onto <(echo '((a,b)3.0,c,(d,e)x[&support=inf])r;')"
+    assert output(script, TREES) == "((a,b)3.0/75,c,(d,e)x[&support=inf/100])r;\n"
+    script = "pars-consensus --append --outgroup a --onto <(echo '((a,b)3,c,(d,e));')"
+    assert list(labelled_splits(output(script, TREES)).values()) == [{"100"}, {"3/75"}]
+    assert "--onto" in failure("pars-consensus --append", TREES, status=2)
+
+
+def test_rogues():
+    trees = "((a,x),b,(c,(d,e)));\n(a,b,(c,(d,(e,x))));"
+    assert output("pars-consensus --to rogues", trees) == "id\tgain\nx\t2\n"

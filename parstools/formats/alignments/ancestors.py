@@ -1,14 +1,18 @@
 """Ancestral states and changes, in the alignment's own symbols or words."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cache
 
 import numpy as np
 
 from parstools.formats.alignments import fasta
+from parstools.formats.quoting import comma_list
 from parstools.formats.tables import tsv
 from parstools.model.alignment import Alignment
 from parstools.model.changes import Changes
 from parstools.model.tree import Tree
+
+_CHANGE_COLUMNS = ("site", "label", "old", "new")
 
 
 def write_states(
@@ -30,19 +34,46 @@ def write_states(
         yield from fasta.write([str(tree.label(node))], [sequence])
 
 
+def _site_cells(alignment: Alignment, site: int) -> tuple[int, str]:
+    """Its number, and its label if it has one."""
+    number, name = site + 1, alignment.site_name(site)
+    return number, "" if name == str(number) else name
+
+
+def _change_cells(alignment: Alignment, changes: Changes) -> Iterator[tuple[int, str, str, str]]:
+    """Each change's site, label, old state and new state. A state goes by its label, if any."""
+
+    @cache
+    def cells(site: int, old: int, new: int) -> tuple[int, str, str, str]:
+        states = alignment.alphabet.states_at(site)
+        labels = dict(enumerate(alignment.state_labels[site] if alignment.state_labels else ()))
+        old_name, new_name = (labels.get(state) or states[state] for state in (old, new))
+        return *_site_cells(alignment, site), old_name, new_name
+
+    return map(cells, changes.sites.tolist(), changes.old.tolist(), changes.new.tolist())
+
+
+def write_sites(
+    alignment: Alignment, columns: Sequence[str], rows: Iterable[Sequence[tsv.Value]]
+) -> Iterator[bytes]:
+    """`rows` has the values of `columns` for each site."""
+    labelled = ((*_site_cells(alignment, site), *row) for site, row in enumerate(rows))
+    return tsv.write(["site", "label", *columns], labelled)
+
+
 def write_changes(alignment: Alignment, tree: Tree, changes: Changes) -> Iterator[bytes]:
     """A branch goes by the name of the node below it."""
+    rows = zip(changes.nodes.tolist(), _change_cells(alignment, changes), changes.is_certain)
     return tsv.write(
-        ["branch", "site", "old", "new", "certain"],
-        (
-            (
-                tree.label(node),
-                alignment.site_name(site),
-                states[old],
-                states[new],
-                "yes" if sure else "no",
-            )
-            for node, site, old, new, sure in zip(*(column.tolist() for column in changes))
-            for states in [alignment.alphabet.states_at(site)]
-        ),
+        ["branch", *_CHANGE_COLUMNS, "certain"],
+        ((tree.label(node), *cells, "yes" if sure else "no") for node, cells, sure in rows),
     )
+
+
+def write_synapomorphies(
+    alignment: Alignment, clades: Iterable[tuple[int, list[str]]], changes: Changes
+) -> Iterator[bytes]:
+    """`clades` has the samples under each node that has a change."""
+    listed = {node: comma_list(samples, "'") for node, samples in clades}
+    rows = zip(changes.nodes.tolist(), _change_cells(alignment, changes))
+    return tsv.write(["clade", *_CHANGE_COLUMNS], ((listed[node], *cells) for node, cells in rows))

@@ -15,6 +15,7 @@ from parstools.kernels.text import newick as kernel
 from parstools.kernels.text import newick_writer
 from parstools.kernels.text.names import NameTable
 from parstools.kernels.text.numbers import from_text, to_text
+from parstools.kernels.text.supports import read_measures
 from parstools.model.names import packed
 from parstools.model.tree import NONE, Tree
 
@@ -22,7 +23,8 @@ _WEIGHT = re.compile(rb"\[\s*&W[\s=]+([^\]/]*)(?:/([^\]]*))?\]", re.IGNORECASE)
 _PHYLIP_WEIGHT = re.compile(rb"\)\s*\[(\d\.\d+)\]\s*$")
 _LIMIT = re.compile(rb"\[&max=([^\]]*)\]")
 _ROOTING = re.compile(rb"\[\s*&([RU])\s*\]", re.IGNORECASE)
-_HAS_COMMENT = re.compile(rb"(?:[^'\[]++|'[^']*+')*+\[")
+_SUPPORT = re.compile(rb"\[&support=([\d./e+inf-]++)\]")
+_HAS_COMMENT = re.compile(rb"(?:[^'\[]++|'[^']*+'|%s)*+\[" % _SUPPORT.pattern.replace(b"(", b"(?:"))
 _ROOT_MARKS = {True: "[&R] ", False: "[&U] ", None: ""}
 _COUNTS = re.compile(rb"\s*+(?:\d++[ \t]++(?=\d))?(\d{1,18}+)[ \t]*+\n(?=\s*+[(\[])")
 _WIDE_BLANKS = re.compile("\u00a0|\ufeff".encode())
@@ -114,6 +116,7 @@ class _Reader:
         samples, labels = np.where(is_leaf, name_ids, NONE), np.where(is_leaf, NONE, name_ids)
         has_labels = labels.max(initial=NONE) >= 0
         node_start, has_bracket = 0, b"[" in text
+        supports = _supports(text, parser) if has_bracket else None
         spans = parser.trees.base[: parser.tree_count].tolist()
         for node_stop, start, first_node, semicolon in spans:
             own, node_start = slice(node_start, node_stop), node_stop
@@ -127,6 +130,8 @@ class _Reader:
             may_have_comment = first_node - start > len("[]") or b"]" in ending
             if may_have_comment:
                 _read_comments(tree, text[start:first_node], ending)
+            if supports is not None and not np.isnan(supports[own, 0]).all():
+                tree.supports = supports[own]
             if has_bracket:
                 inner_stop = text.rfind(b")", first_node, semicolon)
                 tree.has_comments = bool(_HAS_COMMENT.match(text, first_node, inner_stop))
@@ -160,6 +165,26 @@ class _Reader:
             raise DataError(f"the last tree ends with {lack}; it may be cut short", place)
         if not self.count:
             raise DataError("holds no tree", self.name)
+
+
+def _supports(text: bytes, parser: kernel.Parser) -> np.ndarray | None:
+    """By node, from comments such as [&support=95], which may be anywhere after its ')'."""
+    found = list(_SUPPORT.finditer(text, 0, parser.consumed))
+    if not found:
+        return None
+    places = np.array([each.start() for each in found])
+    labels = parser.label_spans.base[: parser.node_count]
+    precedes_label = np.frombuffer(text, np.uint8)[places - 1] == ord(")")
+    nodes = np.searchsorted(labels["start"], places, "right") - 1
+    is_outside_labels = labels["stop"][nodes] <= places
+    nodes = np.minimum(nodes + precedes_label, parser.node_count - 1)
+    trees = parser.trees.base[: parser.tree_count]
+    is_in_tree = trees["first_node"][np.searchsorted(trees["semicolon"], places)] < places
+    is_support = is_in_tree & is_outside_labels & (np.asarray(parser.is_leaf)[nodes] == 0)
+    values = read_measures([each[1].decode() for each in found])
+    supports = np.full((parser.node_count, values.shape[1]), np.nan)
+    supports[nodes[is_support]] = values[is_support]
+    return supports
 
 
 def _name_of(word: str) -> str:

@@ -1,9 +1,10 @@
-"""Strict and majority-rule consensus trees, and the support for the groups of a given tree."""
+"""Strict and majority-rule consensus trees, and the support for their groups."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable
 from dataclasses import replace
 from itertools import chain
+from typing import Protocol, TypeVar
 
 import numpy as np
 
@@ -11,7 +12,7 @@ from parstools.errors import DataError
 from parstools.kernels.trees.splits import SplitTable
 from parstools.methods.trees import rooting
 from parstools.methods.trees.splits import Splits, Taxa, in_standard_order, tree_of_splits
-from parstools.methods.trees.weights import ExactSums, as_ratio
+from parstools.methods.trees.weights import ExactSums, needed_units
 from parstools.model.tree import Tree
 
 
@@ -21,7 +22,7 @@ class Counts(ABC):
     def __init__(self, taxa: Taxa) -> None:
         self.taxa = taxa
         self._table = SplitTable()
-        self._having = ExactSums()
+        self.weights = ExactSums()
 
     @abstractmethod
     def add(self, tree: Tree) -> None: ...
@@ -34,10 +35,6 @@ class Counts(ABC):
     def _tree_of(self, groups: np.ndarray, needed: int) -> Tree:
         """The tree of these groups, each of which has the weight `needed` or more."""
 
-    @property
-    def has_weight(self) -> bool:
-        return self._having.total > 0
-
     def consensus(self, least: float = 1.0) -> Tree:
         """The tree of the groups that have over half of the weight, and a share of `least` or more.
 
@@ -45,18 +42,16 @@ class Counts(ABC):
         """
         if len(self.taxa) == 1:
             return Tree.from_labels([-1], self.taxa.names)
-        numerator, denominator = as_ratio(least)
-        total = self._having.total
-        needed = max(total // 2 + 1, -(-total * numerator // denominator))
-        kept = np.flatnonzero(self._having.units(self._table.count) >= needed)
+        needed = needed_units(self.weights, least)
+        kept = np.flatnonzero(self.weights.units(self._table.count) >= needed)
         return self._tree_of(kept, needed)
 
     def with_support(self, tree: Tree) -> Tree:
         """The tree with the percentage of each inner branch's group, and no labels."""
         groups = self._groups(tree)
-        units = self._having.units(self._table.count)[groups[groups >= 0]].tolist()
+        units = self.weights.units(self._table.count)[groups[groups >= 0]].tolist()
         supports = np.full((len(tree), 1), np.nan)
-        supports[groups >= 0, 0] = [100 * count / self._having.total for count in units]
+        supports[groups >= 0, 0] = [100 * count / self.weights.total for count in units]
         return replace(tree, labels=None, supports=supports)
 
 
@@ -65,7 +60,7 @@ class CladeCounts(Counts):
 
     def add(self, tree: Tree) -> None:
         groups = self._groups(tree)
-        self._having.add(groups[groups >= 0], tree.weight)
+        self.weights.add(groups[groups >= 0], tree.weight)
 
     def _groups(self, tree: Tree) -> np.ndarray:
         parent, taxa = rooting.with_outgroup(tree.parent, self.taxa.by_node(tree))
@@ -103,7 +98,7 @@ class SplitCounts(Counts):
             is_above[halves] = False
             branches = self._branches(taxa[halves], numbers[halves])
             root_branch = branches[branches >= 0]
-        self._having.add(splits.inner, tree.weight)
+        self.weights.add(splits.inner, tree.weight)
         self._rooted_on.add(root_branch, tree.weight)
         self._rooted_in.add(numbers[is_above & (numbers >= 0)], tree.weight)
 
@@ -125,31 +120,47 @@ class SplitCounts(Counts):
         """Moving the root down a branch gains the trees rooted below it, and loses those above."""
         nodes = np.flatnonzero(numbers >= 0)[::-1]
         below = self._rooted_in.units(self._table.count)[numbers[nodes]]
-        above = self._having.units(self._table.count)[numbers[nodes]] - rooted_on[nodes] - below
+        above = self.weights.units(self._table.count)[numbers[nodes]] - rooted_on[nodes] - below
         gains = {tree.root: 0}
         for node, gain in zip(nodes.tolist(), (below - above).tolist()):
             gains[node] = gains[tree.parent[node]] + gain
         return max(gains, key=gains.__getitem__)
 
 
-def count_groups(trees: Iterable[Tree], rooted: bool | None = False) -> Counts:
-    """The trees' clades if `rooted`, and otherwise their splits. One pass, in linear memory.
+class _Tally(Protocol):
+    weights: ExactSums
+
+    def add(self, tree: Tree) -> None: ...
+
+
+Tally = TypeVar("Tally", bound=_Tally)
+
+
+def tally_groups(trees: Iterable[Tree], rooted: bool | None, splits: Tally, clades: Tally) -> Tally:
+    """Add the trees to `clades` if `rooted`, and otherwise to `splits`, and return that one.
 
     With `rooted` None, clades if every tree is marked as rooted. Both are then counted, until a
     tree without the mark settles it.
     """
-    trees = iter(trees)
-    first = next(trees)
-    taxa = Taxa.of_first(first)
-    clades, splits = CladeCounts(taxa), SplitCounts(taxa)
-    for tree in chain([first], trees):
+    place = None
+    for tree in trees:
+        place = place or tree.place
         if rooted is None and not tree.is_rooted:
             rooted = False
         if rooted is not False:
             clades.add(tree)
         if rooted is not True:
             splits.add(tree)
-    counts = splits if rooted is False else clades
-    if not counts.has_weight:
-        raise DataError("every tree has weight 0; give some a weight above 0", first.place)
-    return counts
+    tally = splits if rooted is False else clades
+    if not tally.weights.total:
+        raise DataError("every tree has weight 0; give some a weight above 0", place)
+    return tally
+
+
+def count_groups(trees: Iterable[Tree], rooted: bool | None = False) -> Counts:
+    """The trees' clades or splits, as `tally_groups` chooses. One pass, in linear memory."""
+    trees = iter(trees)
+    first = next(trees)
+    taxa = Taxa.of_first(first)
+    splits: Counts = SplitCounts(taxa)
+    return tally_groups(chain([first], trees), rooted, splits, CladeCounts(taxa))

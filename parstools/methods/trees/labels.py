@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from parstools.methods.trees.supports import Measures
+from parstools.methods.trees.supports import Measures, over_labels
 from parstools.model.tree import NONE, Tree
 
 _HOLDS_SUPPORT = re.compile(r"^[^/]*/[\d./]+$|=\d")
@@ -25,12 +25,15 @@ class LabelSorter:
             return tree
         supports = self._measures.of(tree.labels, tree.names)
         is_number = ~np.isnan(supports[:, 0])
+        if tree.supports is not None:
+            is_number &= np.isnan(tree.supports[:, 0])
         if not is_number.any():
             return tree
         if _labels_are_samples(tree, tree.labels, is_number):
             self.took_numbers_as_samples = True
             return tree
-        return replace(tree, labels=np.where(is_number, NONE, tree.labels), supports=supports)
+        labels = np.where(is_number, NONE, tree.labels)
+        return replace(tree, labels=labels, supports=over_labels(tree, supports))
 
     def look_for_mixed(self, tree: Tree) -> None:
         """Labels such as Node1/90 and ASTRAL's pp1=0.9 are names, which follow no split."""

@@ -62,24 +62,33 @@ class Taxa:
 
     def by_node(self, tree: Tree) -> np.ndarray:
         """Each leaf's taxon, and -1 for inner nodes."""
-        taxa = np.where(tree.is_leaf, self._index.find_all(tree.names).take(tree.samples), NONE)
-        leaves_by_taxon = np.bincount(taxa + 1, minlength=len(self) + 1)[1:]
-        if len(tree.leaves) != len(self) or not leaves_by_taxon.all():
+        taxa, found = self._find(tree)
+        if not len(tree.leaves) == found == len(self):
             raise self._mismatch(tree)
         return taxa
+
+    def of_some(self, tree: Tree) -> np.ndarray:
+        """As `by_node`, for a tree that may lack taxa."""
+        taxa, found = self._find(tree)
+        if found < len(tree.leaves):
+            raise self._mismatch(tree, may_lack=True)
+        return taxa
+
+    def _find(self, tree: Tree) -> tuple[np.ndarray, int]:
+        """By node, and how many different taxa there are."""
+        taxa = np.where(tree.is_leaf, self._index.find_all(tree.names).take(tree.samples), NONE)
+        return taxa, int(np.count_nonzero(np.bincount(taxa + 1)[1:]))
 
     def splits(self, tree: Tree, table: SplitTable) -> Splits:
         return Splits.of(tree.parent, self.by_node(tree), table)
 
-    def _mismatch(self, tree: Tree) -> DataError:
+    def _mismatch(self, tree: Tree, may_lack: bool = False) -> DataError:
         lacking, extra = dict(enumerate(self.names)), []
         for name in sorted(tree.leaf_names, key=lambda name: name not in self._index.exact):
             if lacking.pop(self._index.find(name), None) is None:
                 extra.append(name)
-        faults = [f"lacks {listing(lacking.values())}"] if lacking else []
+        faults = [f"lacks {listing(lacking.values())}"] if lacking and not may_lack else []
         faults += [f"adds {listing(extra)}"] if extra else []
-        return DataError(
-            f"compared with {self.origin}, this tree {' and '.join(faults)}; "
-            "give all trees the same leaves",
-            tree.place,
-        )
+        remedy = "check the spelling, or prune it" if may_lack else "give all trees the same leaves"
+        problem = f"compared with {self.origin}, this tree {' and '.join(faults)}"
+        return DataError(f"{problem}; {remedy}", tree.place)

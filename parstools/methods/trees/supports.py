@@ -45,6 +45,17 @@ class Measures:
         return self._table.take(labels, axis=0)
 
 
+def over_labels(tree: Tree, from_labels: np.ndarray) -> np.ndarray:
+    """The tree's own supports, and where it has none, those that its labels give."""
+    if (own := tree.supports) is None:
+        return from_labels
+    supports = np.full((len(tree), max(own.shape[1], from_labels.shape[1])), np.nan)
+    has_own = ~np.isnan(own[:, 0])
+    supports[has_own, : own.shape[1]] = own[has_own]
+    supports[~has_own, : from_labels.shape[1]] = from_labels[~has_own]
+    return supports
+
+
 def with_supports(trees: Sequence[Tree]) -> list[Tree]:
     """The trees, which share one list of names, with their labels read as supports up to 100.
 
@@ -53,8 +64,12 @@ def with_supports(trees: Sequence[Tree]) -> list[Tree]:
     measures, supported = Measures(), []
     for tree in trees:
         labels = _branch_labels(tree)
-        supports = measures.of(labels, tree.names)
-        is_readable = np.fmax.reduce(supports, axis=1) <= 100
+        supports = over_labels(tree, measures.of(labels, tree.names))
+        supports[tree.root] = np.nan
+        highest = np.fmax.reduce(supports, axis=1)
+        is_readable = highest <= 100
+        if tree.supports is not None:  # then other labels are the names of nodes
+            is_readable |= np.isnan(highest)
         if len(unreadable := labels[(labels >= 0) & ~is_readable]):
             message = f"the inner label '{tree.names[unreadable[0]]}' is no fraction or percentage"
             raise UnreadableSupports(message, tree.place)

@@ -44,3 +44,9 @@ class ExactSums:
         if count > len(self._units):
             self._units = np.concatenate([self._units, np.zeros(count, self._units.dtype)])
         return self._units[:count]
+
+
+def needed_units(sums: ExactSums, least: float) -> int:
+    """The lowest weight that is over half of all, and a share of `least` or more."""
+    numerator, denominator = as_ratio(least)
+    return max(sums.total // 2 + 1, -(-sums.total * numerator // denominator))
