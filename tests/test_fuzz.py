@@ -73,6 +73,16 @@ d 112
 ancstates -0 -1; xgroup =0 (g) 0.1 >0 2; agroup =0 (t) a; taxcode +0 -1 +{t}; xinact;
 ccode /2 {g}; blocks 0; tread (0 (1 (2 3))); proc/;
 """,
+    "paup search": b"""#NEXUS
+begin data; dimensions ntax=5 nchar=2; matrix a 00 b 01 c 12 d 2? e {01}1; end;
+begin paup; usertype m = 3 012 . 1 2 1 . 1 2 1 .; usertype t (cstree) = ((1,2))0; ctype m: 1, t: 2;
+outgroup a; constraints x (backbone) = (1,(b,(c,4))); pset gol gk=2; hs enforce constr=x; end;
+""",
+    "tnt search": b"""piwe=5; xread 3 5 a 000 b 011 c 122 d 2?1 e [01]10;
+ccode ( .; costs 0 = 0/2 2; smatrix =0 (m) [01]/2 3; smatrix +m 1; cstree 2 = 1-0-2;
+outgroup a; force +[b c (d)] -[1 4] / (0 (3 (1 2))); constrain =; mult;
+""",
+    "support comments": b"((a,b)x[&support=9/8]:1,(c,d)[&support=1],e)r;\n",
     "tnt trees": b"tread 'x'\n(a@X (b (c d )=95))*\n(a (c (b d )));\nproc-;\n",
     "counted trees": "2\n((a[x]b,c\u00a0):1\u00a0,d);\n(ab,(c,d));\n".encode(),
     "positions": b"2 8\nalpha     1 ACGT ACGT\nbeta      1 ACGT ACGA\n",

@@ -13,7 +13,7 @@ from parstools.methods.trees.rogues import find_rogues
 
 from harness import tree_of, trees_of
 
-WEIGHTS = ["1", "1", "2", "0.1", "1/3"]
+WEIGHTS = ["1", "1", "1", "1", "1", "1", "2", "0.1", "1/3"]
 
 
 def group(clade, leaves, rooted):
@@ -69,7 +69,7 @@ def test_rogues(rooted, least):
     found = 0
     for seed in range(100):
         rng = random.Random(seed)
-        names, count = [f"t{number}" for number in range(rng.randrange(2, 15))], rng.randrange(1, 5)
+        names, count = [f"t{number}" for number in range(rng.randrange(2, 18))], rng.randrange(2, 7)
         if seed % 3 == 0:
             texts = similar_newicks(rng, names, count, 0.2, 0.1)
         else:

@@ -76,7 +76,7 @@ class Script:
         return analysis._replace(constraints=self._constraints(terms, names))
 
     def _constraints(self, terms: Terms, names: dict[str, str]) -> tuple[Constraint, ...]:
-        kept: dict[Constraint, None] = {}
+        kept: dict[object, Constraint] = {}  # a root of two groups gives one split twice
         for defined in terms.enforced:
             own = [each.renamed(names) for each in _read(defined)]
             if terms.is_converse:
@@ -87,13 +87,13 @@ class Script:
                 if each.is_forbidden and len(each.inside) + len(each.outside) < len(names):
                     problem = "a forbidden group cannot be honoured if some taxa float"
                     raise Unhonoured(problem, defined.place, "put each taxon in it or outside it")
-            kept |= dict.fromkeys(each for each in own if not each.is_trivial)
-            if fault := contradiction(list(kept)):
+            kept |= {(each.sides, each.is_forbidden): each for each in own if not each.is_trivial}
+            if fault := contradiction(list(kept.values())):
                 raise Unhonoured(fault, defined.place, "enforce only one of them")
         if terms.enforced and not kept:
             line = terms.enforced[0].line
             self.note(f"the constraint on line {line} rules out no unrooted tree of these samples")
-        return tuple(kept)
+        return tuple(kept.values())
 
     def group(self, inside: Iterable[int], universe: Iterable[int] | None = None) -> Constraint:
         """These taxa against the rest of `universe`, which is all of them by default."""

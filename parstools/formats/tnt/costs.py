@@ -11,7 +11,7 @@ from parstools.formats.tnt.lists import GROUP, Numbering
 from parstools.formats.tnt.text import Command
 from parstools.model.names import fold
 
-_STATES = r"(\[[^\]]*\]|[^\s\[\]/>])"
+_STATES = r"(\[[0-9A-Z\s-]+\]|[0-9A-Z?-])"
 _RULE = re.compile(rf"\s*{_STATES}\s*([/>])\s*{_STATES}\s*([0-9]{{1,15}}(?:\.[0-9]*)?)[\s,]*")
 _DEFINITION = re.compile(r"=\s*([0-9]{1,9})\s*(?:\(([^()]*)\))?(.*)", re.S)
 _USE = re.compile(r"\+\s*(\S+)(.*)", re.S)

@@ -7,7 +7,7 @@ from cython.cimports.parstools.kernels.types import Byte, BytePtr, Bytes, Index,
 
 MARKS = cython.declare(Byte[256], [byte in b"[;'\"\xc2" for byte in bytes(range(256))])
 # A quote opens only where a word starts, so that 5'end is a name.
-PRECEDES_WORD = cython.declare(Byte[256], [byte in b" \t\n(,=/;:*" for byte in bytes(range(256))])
+PRECEDES_WORD = cython.declare(Byte[256], [byte in b" \t\n(),=/;:*" for byte in bytes(range(256))])
 IN_WORD = cython.declare(
     Byte[256], [byte > ord(" ") and byte not in b"()[]{},;:='\"" for byte in bytes(range(256))]
 )
