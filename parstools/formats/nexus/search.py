@@ -37,6 +37,7 @@ class NexusScript(Script):
         self.enforcing_place = ""
         self.priors: list[str] = []  # MrBayes's enforced constraints
         self.gk, self.gk_place = _DEFAULT_GK, ""
+        self._unread: list[Defined] = []  # one for each of `loads`, for the note if it is idle
         self._loaded: dict[tuple[int, str], Defined] = {}
 
     def obey(self, name: str, command: Command) -> None:
@@ -50,7 +51,8 @@ class NexusScript(Script):
             self.named[fold(definition.name)], self.chosen = defined, definition.name
         elif name == "loadconstr":
             self.loads.append(command)
-            self.definitions.append(Defined(command.line, command.place, list))
+            self._unread.append(Defined(command.line, command.place, list))
+            self.definitions.append(self._unread[-1])
             self.chosen = ""
         elif name == "prset":
             self._set_prior(command)
@@ -117,7 +119,7 @@ class NexusScript(Script):
         if (len(self.loads), name) not in self._loaded:
             read = partial(self._load, list(self.loads), name)
             self._loaded[len(self.loads), name] = Defined(last.line, last.place, read)
-            self.definitions = [each for each in self.definitions if each.read is not list]
+            self.definitions = [each for each in self.definitions if each not in self._unread]
         return self._loaded[len(self.loads), name]
 
     def _load(self, loads: list[Command], name: str) -> list[Constraint]:

@@ -22,12 +22,14 @@ _LINES = {"-": (0, 1), "|": (1, 0), "\\": (1, 1), "/": (1, -1)}
 
 
 @dataclass(frozen=True, eq=False)
-class _Rules:
-    """Such as 0/1 2 for both ways, and [01]>? 3 for one. Any other change costs 1."""
-
+class _Written:
     name: str
     text: str
     place: str
+
+
+class _Rules(_Written):
+    """Such as 0/1 2 for both ways, and [01]>? 3 for one. Any other change costs 1."""
 
     def table(self, kind: str, seen: frozenset[str]) -> CostTable:
         text = self.text.upper()
@@ -58,13 +60,8 @@ def _gap_last(state: str) -> tuple[bool, str]:
     return state == GAP, state
 
 
-@dataclass(frozen=True, eq=False)
-class _Drawing:
+class _Drawing(_Written):
     """States, joined by lines of - | \\ and /."""
-
-    name: str
-    text: str
-    place: str
 
     def table(self, kind: str, seen: frozenset[str]) -> CostTable:
         marks = {
