@@ -55,7 +55,7 @@ def main(
             matrix.names, table = aliases.make(matrix.names)
             chunks = matrix_writer.write(matrix, "phylip", run.workers)
         else:
-            alignment = read.read_alignment(source, policy)
+            alignment = read.read_alignment(source, policy._replace(analysis=False))
             short, table = aliases.make(alignment.names)
             chunks = phylip.write_strict(alignment, short, source.name, run.workers)
         run.write(chunks)

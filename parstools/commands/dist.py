@@ -55,7 +55,7 @@ def main(
     source = run.input(file)
     if against:
         collection = run.side_input(against)
-        both, (references, _) = read.read_alignments([collection, source], measure.policy)
+        both, (references, _) = measure.read_alignments([collection, source])
         guard = partial(measure.between, run)
         distances, references = with_references(both, references, guard, collection.name)
     else:

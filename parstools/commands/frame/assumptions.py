@@ -31,7 +31,7 @@ class Assumptions(NamedTuple):
             if (ordered & ~alignment.can_be_ordered()).any():
                 note(f"--ordered: {NEVER_ORDERED}")
             ordered &= alignment.can_be_ordered()
-        alignment = replace(alignment, ordered=ordered)
+        alignment = alignment.with_ordering(ordered)
         weights = np.ones(count) if alignment.weights is None else alignment.weights.copy()
         included = weights > 0
         for weight, text in self.weights:

@@ -38,9 +38,13 @@ class Measure(NamedTuple):
 
     def load(self, run: Run, source: Source) -> Distances | Edges:
         if read.holds(source) == "alignment":
-            return self.between(run, read.read_alignment(source, self.policy)).distances
+            return self.between(run, self.read_alignments([source])[0]).distances
         self.check_unused(run)
         return read.read_distances(source)
+
+    def read_alignments(self, sources: list[Source]) -> tuple[Alignment, list[int]]:
+        """A file's outgroup, constraints and implied weights have no bearing on distances."""
+        return read.read_alignments(sources, self.policy._replace(analysis=False))
 
     def load_all_pairs(self, run: Run, source: Source) -> Distances:
         loaded = self.load(run, source)

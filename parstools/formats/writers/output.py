@@ -13,8 +13,9 @@ from parstools.model.supermatrix import Supermatrix
 from parstools.workers import Workers
 
 _GAP_STATE = "gaps as a state"
-_ASSUMPTIONS = ("exclusions", "weights", "ordering", _GAP_STATE)
-_EVERYTHING = (*_ASSUMPTIONS, "character sets", "site labels", "state labels")
+_ASSUMPTIONS = ("exclusions", "weights", "ordering", "step matrices", _GAP_STATE)
+_ANALYSIS = ("an outgroup", "constraints", "implied weights")  # as in the model
+_EVERYTHING = (*_ASSUMPTIONS, *_ANALYSIS, "character sets", "site labels", "state labels")
 
 
 class Format(NamedTuple):
@@ -91,6 +92,9 @@ class Writer(NamedTuple):
             yield "weights"
         if alignment.ordered is not None and alignment.ordered.any():
             yield "ordering"
+        if alignment.step_matrices:
+            yield "step matrices"
+        yield from (thing for thing, value in zip(_ANALYSIS, alignment.analysis) if value)
         states = [part.states for part in matrix.parts() if part.states]
         if not self.gaps_by_option and any(GAP in own and "+" not in own for own in states):
             yield _GAP_STATE

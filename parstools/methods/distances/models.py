@@ -107,11 +107,12 @@ class AlignmentDistances(Distances):
 def _included_sites(alignment: Alignment) -> Alignment:
     weights = np.ones(alignment.site_count) if alignment.weights is None else alignment.weights
     sites = np.flatnonzero(weights)
-    if (weights[sites] != 1).any() or (
-        alignment.ordered is not None and alignment.ordered[sites].any()
-    ):
+    is_ordered = alignment.ordered is not None and alignment.ordered[sites].any()
+    has_costs = alignment.step_matrices and any(alignment.step_matrices[site] for site in sites)
+    if (weights[sites] != 1).any() or is_ordered or has_costs:
         raise WeightedCharacters(
-            "the file weights or orders its characters, and distances count every difference once"
+            "the file weights or orders its characters, or gives them costs, "
+            "and distances count every difference once"
         )
     if not len(sites):
         raise NoSites("the file excludes every site")
