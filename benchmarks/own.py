@@ -338,17 +338,22 @@ def _per_candidate(name: str) -> Row:
     """One full sweep of TBR on a tree that it cannot improve, with no pruning of the walks."""
     import time
 
+    import numpy as np
+
     from parstools.formats import read
     from parstools.formats.alignments.symbols import SymbolPolicy
     from parstools.formats.source import Source
+    from parstools.methods.criteria import Objective
     from parstools.methods.parsimony import Characters
-    from parstools.methods.search.fitch import FitchProblem
     from parstools.methods.search.halt import Halt
+    from parstools.methods.search.problem import ViewProblem
     from parstools.methods.search.protocol import UNBOUNDED
     from parstools.workers import Workers
 
     alignment = read.read_alignment(Source(str(data(name)), Workers()), SymbolPolicy())
-    climber = FitchProblem(Characters(alignment).sets).climber(1, Halt())
+    climber = ViewProblem(
+        Objective(Characters(alignment)).terms(np.arange(len(alignment)))
+    ).climber(1, Halt())
     climber.grow()
     climber.climb(UNBOUNDED, everywhere=True)
     before, begun = climber.candidates, time.perf_counter()

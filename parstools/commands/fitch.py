@@ -1,6 +1,7 @@
 """pars-fitch: score trees, and reconstruct their ancestors."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
 
 import click
 
@@ -8,6 +9,7 @@ from parstools.commands.frame.assumptions import Assumptions, assumption_options
 from parstools.commands.frame.command import FILE, command, file_argument
 from parstools.commands.frame.options import symbol_options
 from parstools.commands.frame.run import Run
+from parstools.commands.frame.terms import implied_option
 from parstools.formats import read, registry
 from parstools.formats.alignments import ancestors
 from parstools.formats.alignments.symbols import SymbolPolicy
@@ -19,6 +21,8 @@ from parstools.methods.parsimony.ancestors import Reconstruction, name_inner_nod
 from parstools.methods.parsimony.synapomorphies import find_synapomorphies
 from parstools.methods.trees.labels import LabelSorter
 from parstools.model.tree import Tree
+
+_SCORED = ("length", "stats", "sites")
 
 
 @command(
@@ -42,6 +46,7 @@ from parstools.model.tree import Tree
     default=True,
     help="Put a change that can move near the root (default), or near the leaves.",
 )
+@implied_option
 @assumption_options
 @symbol_options
 def main(
@@ -51,6 +56,7 @@ def main(
     labelled: bool,
     subset: bool,
     acctran: bool,
+    concavity: float | None,
     assumed: Assumptions,
     policy: SymbolPolicy,
     to: str,
@@ -58,7 +64,12 @@ def main(
     """Print each tree's parsimony length: the fewest changes that explain the alignment."""
     if labelled and to != "length":
         raise click.UsageError(f"--labelled gives a length, so it cannot go with --to {to}")
+    if concavity and (labelled or to not in _SCORED):
+        raise click.UsageError("--implied changes only the scores of --to length, stats and sites")
     data = assumed.apply(read.read_alignment(run.side_input(alignment), policy), run.note)
+    if not concavity and not labelled and to in _SCORED and (concavity := data.analysis.concavity):
+        run.note(f"the file sets implied weights, so scores are for K = {tsv.cell(concavity)}")
+    columns = [*fit.Fit._fields, *["score"] * bool(concavity)]
     whole = Characters(data, run.workers)
     source = run.input(file)
     streams = to in ("length", "stats", "tree", "synapomorphies")
@@ -70,10 +81,12 @@ def main(
         for characters, tree in cases
     )
     if to == "length":
-        score = Characters.labelled_length if labelled else Characters.length
+        score: Callable[..., float] = Characters.labelled_length if labelled else Characters.length
+        if concavity:
+            score = partial(fit.implied_score, concavity=concavity)
         run.write(f"{tsv.cell(score(*case))}\n".encode() for case in cases)
     elif to == "stats":
-        run.write(tsv.write(["tree", *fit.Fit._fields], _stats(cases)))
+        run.write(tsv.write(["tree", *columns], _stats(cases, concavity)))
     elif to == "tree":
         run.write(newick.write(found.with_lengths() for found in reconstructions))
     elif to == "synapomorphies":
@@ -84,14 +97,23 @@ def main(
     else:
         found = next(reconstructions)
         if to == "sites":
-            rows = (row[1:] for row in fit.by_site(found))
-            run.write(ancestors.write_sites(data, fit.Fit._fields, rows))
+            run.write(ancestors.write_sites(data, columns, _by_site(found, concavity)))
         elif to == "ancestors":
             run.write(ancestors.write_states(data, found.tree, found.inner_states()))
         else:
             run.write(ancestors.write_changes(data, found.tree, found.changes))
 
 
-def _stats(cases: Iterable[tuple[Characters, Tree]]) -> Iterator[tuple[tsv.Value, ...]]:
+def _stats(
+    cases: Iterable[tuple[Characters, Tree]], concavity: float | None
+) -> Iterator[tuple[tsv.Value, ...]]:
     for number, (characters, tree) in enumerate(cases, 1):
-        yield number, *fit.overall(characters, tree)
+        score = [fit.implied_score(characters, tree, concavity)] if concavity else []
+        yield number, *fit.overall(characters, tree), *score
+
+
+def _by_site(found: Reconstruction, concavity: float | None) -> Iterator[tuple[tsv.Value, ...]]:
+    if not concavity:
+        return fit.by_site(found)
+    scores = map(fit.rounded_score, fit.implied_scores(found, concavity).tolist())
+    return ((*row, score) for row, score in zip(fit.by_site(found), scores))

@@ -4,6 +4,7 @@ from typing import Any
 
 import click
 
+from parstools.commands.frame import findings
 from parstools.commands.frame.command import FILE, command, file_argument
 from parstools.commands.frame.options import Amount, given, seed_option
 from parstools.commands.frame.run import Run
@@ -34,8 +35,11 @@ def _branch_row(branch: Branch) -> list[tsv.Value]:
 
 def _summary(best: Best) -> str:
     ties = counted(len(best.trees), "best tree")
+    ties += " found" * (best.standing == "best found" and not best.more_ties)
     ties += "; there are more: raise --keep" if best.more_ties else ""
     standing = best.standing + " within --time" * best.timed_out
+    if best.consensus and best.consensus.untested:
+        ties += f"; {findings.standing_of(best.consensus)}"
     return f"score {to_text(best.score)} ({standing}), {ties}"
 
 
@@ -124,8 +128,10 @@ def main(
     if offered:
         best = supertrees.best_of(offered, settings["keep"])
     else:
-        best = supertrees.best(Settings(**settings))
+        best = supertrees.best(Settings(tests="consensus", **settings))
     run.note(_summary(best))
+    if best.consensus and best.consensus.false_clades and to == "trees":
+        run.note(findings.too_few_trees(best.consensus))
     first = best.trees[0]
     described = "the supertree" if len(best.trees) == 1 else "the first supertree"
     if to == "branches":

@@ -11,6 +11,7 @@ from parstools.kernels.sites import lack_common_state
 from parstools.model.alignment import Alignment
 from parstools.model.alphabet import Alphabet
 from parstools.model.analysis import StepMatrix
+from parstools.model.steiner import lightest_tree
 
 _BATCH_CELLS = 1 << 22
 _MOST_STEINER_CELLS = 8  # the time goes as 3 to this power
@@ -124,13 +125,6 @@ def _informs_with_costs(
 
 @lru_cache(maxsize=1024)
 def least_length(matrix: StepMatrix, cells: frozenset[frozenset[str]]) -> float:
-    """The length of these cells on their best tree: a Steiner tree (Dreyfus and Wagner 1971)."""
-    lengths = np.zeros((1 << len(cells), len(matrix.states)))  # by subset, and the state above it
-    for at, cell in enumerate(cells):
-        lengths[1 << at] = matrix.costs_to(cell)
-    for subset in range(1, len(lengths)):
-        parts = np.arange(1, subset)
-        if len(parts := parts[parts & subset == parts]):
-            forks = (lengths[parts] + lengths[subset ^ parts]).min(axis=0)
-            lengths[subset] = (forks + matrix.costs).min(axis=1)
-    return float(lengths[-1].min())
+    """The length of these cells on their best tree."""
+    allowed = [[state in cell for state in matrix.states] for cell in cells]
+    return lightest_tree(matrix.costs, np.array(allowed))

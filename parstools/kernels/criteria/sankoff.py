@@ -20,7 +20,6 @@ from cython.cimports.parstools.kernels.criteria.sankoff import (
     Block,
     CostPtr,
     NarrowPtr,
-    Sankoff,
     WidePtr,
 )
 from cython.cimports.parstools.kernels.parsimony.planes import LANES, PLANE_BYTES, Plane
@@ -147,7 +146,8 @@ def wide(words: WordPtr) -> WidePtr:
 def lower_to_sums(least: CostPtr, one: CostPtr, other: CostPtr) -> cython.void:
     """For one plane. Each sum is stored first, so that the compiler keeps it as narrow."""
     lane: Index
-    for lane in range(PLANE_BYTES // cython.sizeof(least[0])):
+    lanes: Index = PLANE_BYTES // cython.sizeof(least[0])
+    for lane in range(lanes):
         earlier = least[lane]
         least[lane] = one[lane] + other[lane]
         least[lane] = min(least[lane], earlier)
@@ -211,7 +211,7 @@ def join_views(
     costs: WordPtr,
     depth: Index,
 ) -> cython.bint:
-    """One block. The work is done in local arrays, which the compiler knows that nothing aliases."""
+    """One block. The work is done in local arrays, which nothing can alias."""
     block = cython.declare(Block)
     plane = cython.declare(Plane)
     if is_narrow:
@@ -233,7 +233,8 @@ def add_copies(steps: CostPtr, copies: BytePtr) -> Long:
             small_total += steps[lane] * copies[lane]
         return small_total
     total: Long = 0
-    for lane in range(PLANE_BYTES // cython.sizeof(steps[0])):
+    lanes: Index = PLANE_BYTES // cython.sizeof(steps[0])
+    for lane in range(lanes):
         total += cython.cast(Long, steps[lane]) * copies[lane]
     return total
 

@@ -16,7 +16,6 @@ from parstools.methods.criteria import sankoff
 from parstools.methods.parsimony import Characters
 from parstools.methods.parsimony.fit import fewest_changes
 from parstools.methods.parsimony.patterns import Patterns
-from parstools.methods.parsimony.steiner import fewest_steps
 from parstools.model.arrays import offsets_of
 
 _MOST_SCALE = 2**48  # a double then holds each fit with bits to spare
@@ -41,7 +40,7 @@ class Implied:
         self.characters = characters
         self.concavity = concavity
         self._site_weights, per_weight = _whole_weights(characters)
-        self._least = {part: fewest_steps(part) for part in characters.costed}
+        self._least = {part: part.fewest_steps() for part in characters.costed}
         self._grouped: dict[Patterns, tuple[dict[_Character, list[int]], np.ndarray]] = {}
         self._fit_scale = self._choose_scale()
         self.scale = self._fit_scale * per_weight

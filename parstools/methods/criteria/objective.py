@@ -136,7 +136,7 @@ class Objective:
             sets = (
                 characters.sets if patterns is characters.reduced else characters.weighted_full_sets
             )
-        parts = [Fitch(sets if len(samples) == sets.count else sets.take(samples))]
+        parts: list[Criterion] = [Fitch(sets if len(samples) == sets.count else sets.take(samples))]
         if characters.costed:
             from parstools.methods.criteria import sankoff
 

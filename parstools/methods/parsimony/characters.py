@@ -48,7 +48,7 @@ class Characters:
 
     def _choose_scale(self) -> tuple[int, int]:
         """Units per change, and the tolerance for ties."""
-        weights = np.concatenate([self.weights(part) for part in (self.reduced, *self.costed)])
+        weights = np.concatenate([self.weights(self.reduced), *map(self.weights, self.costed)])
         total = float(self.weights(self.reduced).sum())
         total += sum(float(self.weights(part).sum()) * part.dearest for part in self.costed)
         room = self.most_units / max(total, 1e-280)

@@ -3,7 +3,7 @@ skips a state, as {02} does. The bit planes take all the others."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -15,6 +15,7 @@ from parstools.model.alignment import Alignment
 from parstools.model.analysis import MOST_COSTED_STATES
 from parstools.model.arrays import first_equals
 from parstools.model.changes import Changes
+from parstools.model.steiner import lightest_tree
 from parstools.model.tree import Tree
 from parstools.workers import spans
 
@@ -69,6 +70,15 @@ class Costed:
         """By pattern: the summed distances between these pairs of samples."""
         near = self.leaf_costs
         return np.array([(near[own[first]] + near[own[second]]).min(1).sum() for own in self.cells])
+
+    def fewest_steps(self) -> np.ndarray:
+        """By pattern, on the tree that suits it best."""
+
+        @cache
+        def for_codes(codes: frozenset[int]) -> float:
+            return lightest_tree(self.costs, self.allowed[list(codes)])
+
+        return np.array([for_codes(frozenset(own.tolist())) for own in self.cells], np.int64)
 
     def most_steps(self) -> np.ndarray:
         """By pattern, on a star."""

@@ -13,7 +13,6 @@ from parstools.methods.parsimony.ancestors import Reconstruction
 from parstools.methods.parsimony.characters import Characters
 from parstools.methods.parsimony.costed import Costed
 from parstools.methods.parsimony.patterns import Patterns
-from parstools.methods.parsimony.steiner import fewest_steps
 from parstools.model.tree import Tree
 
 _SCORE_DIGITS = 10
@@ -62,7 +61,7 @@ class Extremes:
                 units[part.sites] = steps_of(part)[part.pattern_of] * characters.units(part)
             return units / characters.scale, characters.to_length(int(units.sum()))
 
-        self.site_minima, self.minimum = add_up(fewest_changes(patterns), fewest_steps)
+        self.site_minima, self.minimum = add_up(fewest_changes(patterns), Costed.fewest_steps)
         on_a_star = patterns.sample_count - patterns.holders
         self.site_maxima, self.maximum = add_up(on_a_star, Costed.most_steps)
 
@@ -111,9 +110,7 @@ def implied_score(characters: Characters, tree: Tree, concavity: float) -> float
     return rounded_score(math.fsum(implied_scores(reconstruction, concavity).tolist()))
 
 
-def by_site(reconstruction: Reconstruction) -> Iterator[tuple[str | float | None, ...]]:
-    """Each site's name, then its Fit."""
-    extremes = Extremes(reconstruction.characters)
+def by_site(reconstruction: Reconstruction) -> Iterator[Fit]:
+    extremes = _extremes_of(reconstruction.characters)
     columns = [reconstruction.site_lengths(), extremes.site_minima, extremes.site_maxima]
-    for site, values in enumerate(np.column_stack(columns).tolist()):
-        yield reconstruction.characters.alignment.site_name(site), *_fit(*values)
+    return (_fit(*values) for values in np.column_stack(columns).tolist())

@@ -22,11 +22,11 @@ class ViewProblem:
 
     @property
     def leaves(self) -> int:
-        return self.terms.criterion.leaves
+        return self.terms.criterion.leaves  # type: ignore[attr-defined]
 
     @property
     def planes(self) -> int:
-        return self.terms.criterion.width // _PLANE_WORDS
+        return self.terms.criterion.width // _PLANE_WORDS  # type: ignore[attr-defined]
 
     @property
     def forbidden(self) -> tuple[int, ...]:

@@ -6,6 +6,7 @@ Work is in a Climber's units. A sweep is one swap of every branch.
 from typing import Literal, NamedTuple
 
 from parstools.methods.search.protocol import Problem
+from parstools.model.alphabet import MOLECULAR, Kind
 
 Trial = Literal["afresh", "run", "ratchet", "sectors"]
 
@@ -95,9 +96,12 @@ class Tuning(NamedTuple):
         )
 
 
-# A matrix of morphology or traits is small and took years to score. It has few characters for its
-# taxa, and so many islands. A second more matters little to its owner.
-FOR_MORPHOLOGY = Tuning(
-    patience=Patience(least_work=6e8, times_for_few_hits=3),
-    trials=("run", "ratchet", "run", "sectors", "run", "afresh"),
-)
+def for_kind(kind: Kind) -> Tuning:
+    """A matrix of morphology or traits has few characters for its taxa, and so many islands. It
+    also took long to score, so a second more matters little to its owner."""
+    if kind in MOLECULAR:
+        return Tuning()
+    return Tuning(
+        patience=Patience(least_work=6e8, times_for_few_hits=3),
+        trials=("run", "ratchet", "run", "sectors", "run", "afresh"),
+    )

@@ -9,7 +9,7 @@ import numpy as np
 from parstools.errors import DataError
 from parstools.methods.errors import TooManyTaxa
 from parstools.methods.parsimony import Characters
-from parstools.methods.search import Settings, enumerate_trees
+from parstools.methods.search import Consensus, Settings, enumerate_trees
 from parstools.methods.species.coding import Coding
 from parstools.methods.species.overlap import check_overlap
 from parstools.methods.species.solve import solve
@@ -26,6 +26,7 @@ class Best(NamedTuple):
     standing: str  # how far the score is known to be the best
     more_ties: bool
     timed_out: bool = False
+    consensus: Consensus | None = None  # only its counts apply; its tree is not in standard form
 
 
 class Supertrees:
@@ -63,7 +64,8 @@ class Supertrees:
         found = solve(self._alignment, settings, self._workers)
         trees = sorted(map(self._genes.standard, found.trees), key=_topology)
         standing = "proven best" if found.proven else "best found"
-        return Best(trees, self._score(found.length), standing, found.more_ties, found.timed_out)
+        score = self._score(found.length)
+        return Best(trees, score, standing, found.more_ties, found.timed_out, found.consensus)
 
     def best_of(self, candidates: Iterable[Tree], keep: int) -> Best:
         ranked = self.ranked(candidates)

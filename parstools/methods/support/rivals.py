@@ -74,7 +74,7 @@ class Rivals:
         return np.isin(self.keys, keys)
 
     def sight(self, climber: Climber, to_beat: np.ndarray, reach: Reach | None = None) -> Sighting:
-        """Compare the climber's tree, and with `reach` its neighbours, with a length for each split.
+        """Hold the climber's tree, and with `reach` its neighbours, to a length for each split.
 
         This changes nothing here, so threads can do it side by side.
         """

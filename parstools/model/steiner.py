@@ -10,26 +10,12 @@ from math import comb
 import numpy as np
 
 from parstools.errors import DataError
-from parstools.kernels.parsimony.costs import NEVER
-from parstools.methods.parsimony.costed import Costed
 
 _MOST_CHOICES = 1 << 20
 _BATCH = 1 << 14
 
 
-def fewest_steps(costed: Costed) -> np.ndarray:
-    """By pattern."""
-    known: dict[bytes, int] = {}
-    least = []
-    for cells in costed.cells:
-        codes = np.unique(cells)
-        if codes.tobytes() not in known:
-            known[codes.tobytes()] = _lightest_tree(costed.costs, costed.allowed[codes])
-        least.append(known[codes.tobytes()])
-    return np.array(least, np.int64)
-
-
-def _lightest_tree(costs: np.ndarray, cells: np.ndarray) -> int:
+def lightest_tree(costs: np.ndarray, cells: np.ndarray) -> float:
     """`cells` has a row for each, which marks the states that it allows."""
     is_needed = cells[cells.sum(axis=1) == 1].any(axis=0)
     unmet = cells[~(cells & is_needed).any(axis=1)]
@@ -42,25 +28,25 @@ def _lightest_tree(costs: np.ndarray, cells: np.ndarray) -> int:
             f"a step matrix of {len(costs)} states is too large to find its characters' least "
             "lengths; remove the states that are not used"
         )
-    best = NEVER
+    best = np.inf
     choices = (extra for size in sizes for extra in combinations(optional, size))
     while batch := list(islice(choices, _BATCH)):
         chosen = np.tile(is_needed, (len(batch), 1))
         owners = np.repeat(np.arange(len(batch)), list(map(len, batch)))
         chosen[owners, [state for extra in batch for state in extra]] = True
         meets_all = (chosen @ unmet.T).all(axis=1)
-        best = int(_spanning_weights(costs, chosen[meets_all]).min(initial=best))
+        best = float(_spanning_weights(costs, chosen[meets_all]).min(initial=best))
     return best
 
 
 def _spanning_weights(costs: np.ndarray, chosen: np.ndarray) -> np.ndarray:
     """Prim's algorithm on each row's states, for all rows at once."""
     rows, waiting = np.arange(len(chosen)), chosen.copy()
-    weights = np.zeros(len(chosen), np.int64)
-    nearest = np.full(chosen.shape, NEVER)
+    weights = np.zeros(len(chosen))
+    nearest = np.full(chosen.shape, costs.max(), float)
     nearest[rows, chosen.argmax(axis=1)] = 0
     while waiting.any():
-        taken = np.where(waiting, nearest, NEVER + 1).argmin(axis=1)
+        taken = np.where(waiting, nearest, np.inf).argmin(axis=1)
         weights += nearest[rows, taken] * waiting[rows, taken]
         waiting[rows, taken] = False
         nearest = np.minimum(nearest, costs[taken])
