@@ -4,6 +4,7 @@ import itertools
 import math
 import random
 
+import networkx as nx
 import numpy as np
 
 from parstools.model.tree import Tree
@@ -119,3 +120,30 @@ def path_lengths(tree):
 
 def seeds(count):
     return [random.Random(seed) for seed in range(count)]
+
+
+def neighbours(tree, moves):
+    """Every tree one move away, by cutting and joining a graph."""
+    count = len(tree.leaves)
+    ids = [int(tree.label(n)[1:]) if tree.label(n) else count + n for n in range(len(tree))]
+    whole = nx.Graph((ids[node], ids[up]) for node, up in enumerate(tree.parent[:-1]))
+    for ends in whole.edges:
+        graph = whole.copy()
+        graph.remove_edge(*ends)
+        places, homes = [], []
+        for end in ends:
+            homes.append(set(graph[end]))
+            if end >= count:
+                graph.add_edge(*graph[end])
+                graph.remove_node(end)
+                side = nx.node_connected_component(graph, min(homes[-1]))
+            places.append(list(graph.subgraph(side).edges) if end >= count else [()])
+        for chosen in itertools.product(*places):
+            moved = [(set(place), home) for place, home in zip(chosen, homes) if set(place) != home]
+            if (moves != "tbr" and len(moved) > 1) or (
+                moves == "nni" and any(not a & b for a, b in moved)
+            ):
+                continue
+            edges = [edge for edge in graph.edges if set(edge) not in map(set, chosen)]
+            edges += [ends, *((end, v) for end, place in zip(ends, chosen) for v in place)]
+            yield tree_from_edges(edges, count)

@@ -1,21 +1,16 @@
-import itertools
+from collections import Counter
 
-import networkx as nx
-import numpy as np
 import pytest
 
+from parstools.methods.criteria import Objective
 from parstools.methods.errors import ProofOutOfReach
 from parstools.methods.parsimony import Characters
 from parstools.methods.search import Settings, enumerate_trees, exact, search
-from parstools.methods.search.fitch import FitchProblem
-from parstools.methods.search.halt import Halt
-from parstools.methods.search.leaves import Leaves
-from parstools.methods.search.protocol import UNBOUNDED
 from parstools.workers import Workers
 
 import oracles
 from harness import alignment_of, newick_of
-from oracles import evolved_rows, random_tree, seeds, splits
+from oracles import evolved_rows, neighbours, random_tree, seeds, splits
 
 WORKERS = Workers(2)
 TREES = {count: oracles.all_trees(count) for count in (4, 5, 6, 7)}
@@ -74,8 +69,8 @@ def test_kept_trees_are_the_collapsed_shortest_trees():
         swapped = search(characters, settings._replace(exact=False), WORKERS)
         kept = set(map(splits, swapped.trees))
         assert len(kept) == len(swapped.trees) and kept <= expected
-        # Swapping keeps equal samples together, and so has fewer trees to find.
-        if len(Leaves(characters.weighted_full_sets, characters.names).samples) == count:
+        # Swapping keeps a third equal sample with the second, and so has fewer trees to find.
+        if max(Counter(Objective(characters).signatures(every_site=True)).values()) < 3:
             assert kept == expected
             with_ties += len(expected) > 1
         assert {characters.length(tree) for tree in found.trees + swapped.trees} == {least}
@@ -105,33 +100,6 @@ def test_exact_refuses_what_it_cannot_finish():
         search(characters, Settings(exact=True), WORKERS)
 
 
-def neighbours(tree, moves):
-    """Every tree one move away, by cutting and joining a graph."""
-    count = len(tree.leaves)
-    ids = [int(tree.label(n)[1:]) if tree.label(n) else count + n for n in range(len(tree))]
-    whole = nx.Graph((ids[node], ids[up]) for node, up in enumerate(tree.parent[:-1]))
-    for ends in whole.edges:
-        graph = whole.copy()
-        graph.remove_edge(*ends)
-        places, homes = [], []
-        for end in ends:
-            homes.append(set(graph[end]))
-            if end >= count:
-                graph.add_edge(*graph[end])
-                graph.remove_node(end)
-                side = nx.node_connected_component(graph, min(homes[-1]))
-            places.append(list(graph.subgraph(side).edges) if end >= count else [()])
-        for chosen in itertools.product(*places):
-            moved = [(set(place), home) for place, home in zip(chosen, homes) if set(place) != home]
-            if (moves != "tbr" and len(moved) > 1) or (
-                moves == "nni" and any(not a & b for a, b in moved)
-            ):
-                continue
-            edges = [edge for edge in graph.edges if set(edge) not in map(set, chosen)]
-            edges += [ends, *((end, v) for end, place in zip(ends, chosen) for v in place)]
-            yield oracles.tree_from_edges(edges, count)
-
-
 @pytest.mark.parametrize("moves", ["nni", "spr", "tbr"])
 def test_a_climb_ends_where_no_neighbour_is_shorter(moves):
     for rng in seeds(12):
@@ -142,42 +110,6 @@ def test_a_climb_ends_where_no_neighbour_is_shorter(moves):
         assert found.length <= characters.length(start)
         assert len(splits(found.trees[0])) == count - 3
         assert min(map(characters.length, neighbours(found.trees[0], moves))) >= found.length
-
-
-def test_every_operation_keeps_the_length_true():
-    for rng in seeds(10):
-        alignment = alignment_of(evolved_rows(rng, 40, rng.choice([30, 1500]), 0.3))
-        alignment.weights = np.array(rng.choices([1, 1, 2, 37], k=alignment.site_count), float)
-        characters = Characters(alignment)
-        leaves = Leaves(characters.sets, characters.names)
-        one, other = (
-            FitchProblem(leaves.rows_of(characters.sets)).climber(n, Halt()) for n in (1, 2)
-        )
-
-        def check(climber, characters=characters, leaves=leaves):
-            assert (
-                characters.length(leaves.tree_of(climber.links()))
-                == climber.length + characters.fixed_units
-            )
-
-        for climber in (one, other):
-            climber.grow()
-            check(climber)
-            climber.drift(UNBOUNDED, 2, 30, 5)
-            check(climber)
-        before = one.length
-        one.fuse(other.links())
-        check(one)
-        assert one.length <= before
-        inner = other.sector(other.leaves // 2, np.zeros(other.leaves - 2, np.uint8))
-        inner.grow()
-        other.implant(inner)
-        check(other)
-        other.perturb(2)
-        other.climb(UNBOUNDED)
-        other.perturb(0)
-        other.climb(UNBOUNDED)
-        check(other)
 
 
 @pytest.mark.parametrize("count", [1, 2, 3, 4, 9])

@@ -1,4 +1,4 @@
-"""The strategy apart from Fitch's kernels: its stopping rule, its veto, and another criterion."""
+"""The strategy apart from Fitch's kernels: its stopping rule, and another criterion."""
 
 import math
 import random
@@ -7,12 +7,11 @@ from collections import Counter
 import numpy as np
 import pytest
 
-from parstools.kernels.search.veto import Veto
+from parstools.methods.criteria import Objective
 from parstools.methods.parsimony import Characters
-from parstools.methods.search import Settings, exact, search, tactics, ties
-from parstools.methods.search.fitch import FitchProblem
+from parstools.methods.search import Settings, search, tactics
 from parstools.methods.search.halt import Halt
-from parstools.methods.search.leaves import Leaves
+from parstools.methods.search.problem import ViewProblem
 from parstools.methods.search.run import Search
 from parstools.methods.search.stopping import StoppingRule
 from parstools.methods.search.strategy import Explorer
@@ -53,8 +52,16 @@ def test_the_rule_waits_for_work_within_its_bounds():
 
 
 def test_the_rule_stops_on_hits_unless_there_is_a_target():
-    assert trials_until_stop(rule_of(), 10, is_hit=True) == 4
+    assert trials_until_stop(rule_of(), 10, is_hit=True) == 3
     assert trials_until_stop(rule_of(has_target=True), 10, is_hit=True) == 1000
+
+
+def test_the_rule_waits_longer_while_the_best_length_is_rare():
+    patience = Patience(sweeps=100, sweeps_per_leaf=0, least_work=0, times_for_few_hits=3)
+    rare, common = (StoppingRule(patience, 50, 10, False, False) for _ in range(2))
+    for _ in range(patience.few_hits):
+        common.record(0, has_gained=False, is_hit=True)
+    assert (trials_until_stop(rare, 10), trials_until_stop(common, 10)) == (300, 100)
 
 
 def test_a_gain_starts_the_wait_afresh_and_a_late_one_lengthens_it():
@@ -69,7 +76,7 @@ def test_a_gain_starts_the_wait_afresh_and_a_late_one_lengthens_it():
 
 def explore(problem, seed=1, tuning=BRIEF, threads=1):
     explorer = Explorer(problem, tuning, seed, Halt(), Workers(threads), lambda *_: None)
-    return explorer.explore([], None)
+    return explorer.explore([], None).shortest
 
 
 def clean_rows(rng, count, changes):
@@ -89,7 +96,9 @@ def test_the_strategy_for_large_data(most_leaves_added, monkeypatch):
 
     def count_calls(owner, name):
         original = getattr(owner, name)
-        monkeypatch.setattr(owner, name, lambda *a: (calls.update([name]), original(*a))[1])
+        monkeypatch.setattr(
+            owner, name, lambda *a, **k: (calls.update([name]), original(*a, **k))[1]
+        )
 
     characters = Characters(alignment_of(evolved_rows(seeds(1)[0], 160, 150, 0.2), kind="dna"))
     best = search(characters, Settings(), Workers(2)).length
@@ -112,84 +121,9 @@ def test_the_strategy_for_large_data(most_leaves_added, monkeypatch):
 
 def test_data_that_is_large_by_default_gets_its_true_tree():
     characters = Characters(alignment_of(clean_rows(seeds(1)[0], 2400, 7), kind="dna"))
-    assert Tuning().is_large(FitchProblem(characters.sets))
+    assert Tuning().is_large(ViewProblem(Objective(characters).terms(np.arange(2400))))
     found = search(characters, Settings(tuning=BRIEF), Workers(2))
     assert found.length == characters.alignment.site_count
-
-
-def sides_in(links):
-    """Each branch's sides, as the leaves behind each slot, in a tree that may lack leaves."""
-    leaves = (len(links) + 6) // 4
-
-    def behind(slot):
-        if slot < leaves:
-            return frozenset([slot])
-        first = slot - (slot - leaves) % 3
-        return frozenset().union(*(behind(links[s]) for s in range(first, first + 3) if s != slot))
-
-    placed = frozenset(leaf for leaf in range(leaves) if links[leaf] >= 0)
-    return placed, {behind(slot) for slot in range(len(links)) if links[slot] >= 0}
-
-
-def keeping_together(group):
-    def forbids(links):
-        placed, sides = sides_in(links.tolist())
-        return bool(group & placed) and bool(placed - group) and group & placed not in sides
-
-    return forbids
-
-
-def parting(group):
-    def forbids(links):
-        placed, sides = sides_in(links.tolist())
-        return len(placed) == (len(links) + 6) // 4 and group in sides
-
-    return forbids
-
-
-@pytest.mark.parametrize("make_rule", [keeping_together, parting])
-def test_a_veto_holds_in_every_stage(make_rule):
-    binding = 0
-    for rng in seeds(6):
-        characters = Characters(alignment_of(evolved_rows(rng, 7, 25, 0.5), kind="dna"))
-        leaves = Leaves(characters.sets, characters.names, merge=False)
-        lengths = list(map(characters.length, TREES))
-        clade = rng.choice(
-            sorted(SPLITS[np.argmin(lengths) if make_rule is parting else 5], key=sorted)
-        )
-        forbids = make_rule(frozenset(int(name[1:]) for name in clade))
-        allowed = [at for at, own in enumerate(SPLITS) if (clade in own) != (make_rule is parting)]
-        least = min(lengths[at] for at in allowed)
-        expected = {SPLITS[at] for at in allowed if lengths[at] == least}
-        binding += least > min(lengths)
-        problem = FitchProblem(characters.sets, Veto(forbids))
-        explored = explore(problem)
-        collected = ties.collect(problem, problem.climber(1, Halt()), explored, 1000, False, False)
-        proven = exact.Proof(problem, None, 0, Halt(), Workers()).shortest(explored[0], 1000)
-        assert {splits(leaves.tree_of(links)) for links in explored + collected} <= expected
-        assert {splits(leaves.tree_of(links)) for links in proven} == expected
-        assert len(exact.every_tree(problem)) == len(allowed)
-    assert binding >= 3
-
-
-def test_a_veto_holds_in_fusing_and_in_sectors():
-    characters = Characters(alignment_of(clean_rows(seeds(1)[0], 24, 2), kind="dna"))
-    free = FitchProblem(characters.sets).climber(1, Halt())
-    free.grow()
-    forbids = keeping_together(frozenset(range(0, 24, 4)))
-    assert forbids(free.links())
-    climber = FitchProblem(characters.sets, Veto(forbids)).climber(1, Halt())
-    climber.grow()
-    climber.fuse(free.links())
-    for size in (8, 16, 24):
-        assert not forbids(climber.links())
-        tactics.search_sectors(climber, tactics.Scale(0.5, 1), size, 2, Halt())
-    leaves = Leaves(characters.sets, characters.names, merge=False)
-    assert not forbids(climber.links())
-    assert (
-        characters.length(leaves.tree_of(climber.links()))
-        == climber.length + characters.fixed_units
-    )
 
 
 NEIGHBOURS = [[at for at, other in enumerate(SPLITS) if len(own - other) == 1] for own in SPLITS]
@@ -219,7 +153,7 @@ class ListedProblem:
         self.work += 100
         return int(self.costs[tree] @ self.heeded)
 
-    length = property(lambda self: self.cost(self.tree))
+    length = unpenalised_length = property(lambda self: self.cost(self.tree))
 
     def links(self):
         return np.array([self.tree])

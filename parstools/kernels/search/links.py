@@ -119,8 +119,10 @@ class Links:
 
     def find_keys(self) -> Index:
         """Traverse from leaf 0, and give each slot listed a hash of the leaves of its subtree."""
+        anchor: Index = self.anchor
         self.anchor = 0
         count: Index = self.traverse()
+        self.anchor = anchor
         for place in range(count - 1, -1, -1):
             slot: Index = self.order[place]
             if self.is_inner(slot):

@@ -35,7 +35,7 @@ class Testing(NamedTuple):
     """How hard the splits of a shortest tree are challenged; see Challenge."""
 
     # The work allowed, as a share of the first stage's.
-    share_of_search: float = 1
+    share_of_search: float = 0.6
     share_for_each_value: float = 1 / 16  # of Bremer support
     least_work: float = 3e8
     most_overrun: float = 3  # times that, so that each split is tried once
@@ -102,6 +102,6 @@ def for_kind(kind: Kind) -> Tuning:
     if kind in MOLECULAR:
         return Tuning()
     return Tuning(
-        patience=Patience(least_work=6e8, times_for_few_hits=3),
+        patience=Patience(least_work=5e8, times_for_few_hits=3),
         trials=("run", "ratchet", "run", "sectors", "run", "afresh"),
     )
