@@ -1,4 +1,4 @@
-# Rscript phangorn.R score FASTA TREES | bootstrap FASTA N OUT | supertree TREES
+# Rscript phangorn.R score FASTA TREES | bootstrap FASTA N OUT | sankoff FASTA OUT | supertree TREES
 suppressMessages(library(phangorn))
 arguments <- commandArgs(TRUE)
 if (arguments[1] == "supertree") {
@@ -7,6 +7,12 @@ if (arguments[1] == "supertree") {
   alignment <- read.phyDat(arguments[2], format = "fasta")
   if (arguments[1] == "score") {
     cat(fitch(read.tree(arguments[3]), alignment), sep = "\n")
+  } else if (arguments[1] == "sankoff") {
+    set.seed(1)
+    costs <- matrix(c(0, 2, 1, 2, 2, 0, 2, 1, 1, 2, 0, 2, 2, 1, 2, 0), 4)
+    tree <- pratchet(alignment, method = "sankoff", cost = costs, trace = 0)
+    write.tree(tree, arguments[3])
+    cat(sankoff(tree, alignment, cost = costs), "\n")
   } else {
     set.seed(1)
     search <- function(replicate) {

@@ -1,4 +1,4 @@
-# From a character matrix to a rooted consensus tree with support values.
+# From a character matrix to a rooted consensus with Bremer and bootstrap support, and its tables.
 #   make MATRIX=matrix.nex OUTGROUP=outgroup
 MATRIX ?= matrix.nex
 OUTGROUP ?= outgroup
@@ -10,7 +10,7 @@ SHELL := bash
 .SHELLFLAGS := -e -o pipefail -c
 .DELETE_ON_ERROR:
 
-all: supported.svg fit.tsv
+all: supported.svg fit.tsv synapomorphies.tsv
 
 shortest.nwk: $(MATRIX)
 	pars-search $(OPTIONS) --keep 1000 --outgroup '$(OUTGROUP)' $< -o $@
@@ -18,16 +18,19 @@ shortest.nwk: $(MATRIX)
 replicates.nwk: $(MATRIX)
 	pars-search $(OPTIONS) --bootstrap $(REPLICATES) $< -o $@
 
-strict.nwk: shortest.nwk
-	pars-consensus --outgroup '$(OUTGROUP)' $< -o $@
+bremer.nwk: $(MATRIX)
+	pars-search $(OPTIONS) --to bremer --outgroup '$(OUTGROUP)' $< -o $@
 
-supported.nwk: replicates.nwk strict.nwk
-	pars-consensus --onto strict.nwk $< -o $@
+supported.nwk: replicates.nwk bremer.nwk
+	pars-consensus --onto bremer.nwk --append $< -o $@
 
 supported.svg: supported.nwk
 	pars-draw $< -o $@
 
 fit.tsv: shortest.nwk
 	pars-fitch $(OPTIONS) -a $(MATRIX) --to stats $< -o $@
+
+synapomorphies.tsv: shortest.nwk
+	pars-fitch $(OPTIONS) -a $(MATRIX) --to synapomorphies $< -o $@
 
 .PHONY: all

@@ -64,8 +64,8 @@ def main(
     """Print each tree's parsimony length: the fewest changes that explain the alignment."""
     if labelled and to != "length":
         raise click.UsageError(f"--labelled gives a length, so it cannot go with --to {to}")
-    if concavity and (labelled or to not in _SCORED):
-        raise click.UsageError("--implied changes only the scores of --to length, stats and sites")
+    if labelled and concavity:
+        raise click.UsageError("--labelled gives a length, so it cannot go with --implied")
     data = assumed.apply(read.read_alignment(run.side_input(alignment), policy), run.note)
     if not concavity and not labelled and to in _SCORED and (concavity := data.analysis.concavity):
         run.note(f"the file sets implied weights, so scores are for K = {tsv.cell(concavity)}")

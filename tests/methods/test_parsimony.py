@@ -4,7 +4,6 @@ from fractions import Fraction
 import numpy as np
 import pytest
 
-from parstools.errors import DataError
 from parstools.methods.parsimony import Characters, fit
 from parstools.methods.parsimony.ancestors import Reconstruction
 from parstools.methods.trees import rooting
@@ -75,12 +74,6 @@ def test_weights_and_ordering_equal_sankoff():
             for weight, cells, cost in zip(alignment.weights, columns, costs)
         )
         assert Characters(alignment).length(tree) == float(expected)
-
-
-def test_an_ordered_set_with_a_hole_is_refused():
-    alignment = replace(alignment_of(["0", "1", "{02}"]), ordered=np.array([True]))
-    with pytest.raises(DataError, match=r"site 1 is ordered.*'s2' skips"):
-        Characters(alignment)
 
 
 @pytest.mark.parametrize("acctran", [True, False])

@@ -116,7 +116,9 @@ def test_a_shorter_tree_met_in_a_test_starts_the_search_again():
 def test_sectors_serve_large_trees_and_threads_change_nothing():
     alignment = random_matrix(seeds(1)[0], 24, 80)
     whole = supports_of(run(alignment, tests="bremer").consensus.tree)
-    local = TUNING._replace(testing=tuning.Testing(most_leaves_at_once=0, sector_size=18))
+    local = TUNING._replace(
+        testing=tuning.Testing(most_leaves_at_once=0, sector_sizes=range(18, 19))
+    )
     trees = [run(alignment, n, tests="bremer", tuning=local).consensus.tree for n in (1, 3)]
     assert newick_of(trees[0]) == newick_of(trees[1])
     nearby = supports_of(trees[0])

@@ -126,7 +126,7 @@ class Finish:
         challenge.review(shortest[1:] + others)
         is_known = settings.exact and not self.by_collapse and len(shortest) <= settings.keep
         if not is_known:  # or else every shortest tree is at hand
-            challenge.run(explored.work)
+            challenge.run(explored)
         if shorter := rivals.shorter_tree():
             shorter.load_into(climber)
             raise ShorterTree(self.leaves.tree_of(climber.links()))

@@ -9,6 +9,7 @@ from parstools.methods.search.protocol import Problem
 from parstools.model.alphabet import MOLECULAR, Kind
 
 Trial = Literal["afresh", "run", "ratchet", "sectors"]
+Attempt = Literal["nearby", "rival", "afresh"]
 
 
 class Patience(NamedTuple):
@@ -34,21 +35,25 @@ class Patience(NamedTuple):
 class Testing(NamedTuple):
     """How hard the splits of a shortest tree are challenged; see Challenge."""
 
-    # The work allowed, as a share of the first stage's.
-    share_of_search: float = 0.6
-    share_for_each_value: float = 1 / 16  # of Bremer support
-    least_work: float = 3e8
-    most_overrun: float = 3  # times that, so that each split is tried once
+    # These are shares of the first stage's work, which counts as at least `least_search_work`.
+    patience: float = 0.8  # since a split last fell
+    most_work: float = 2.5  # all of which is spent if that stage had under `few_hits`
+    overrun: float = 1  # so that each split is tried once
+    work_for_each_value: float = 1 / 16  # of Bremer support
+    least_search_work: float = 2e8
+    few_hits: int = 10
     # A split is left alone after so many attempts in vain. For a consensus, an attempt counts for
     # more the longer its rival is, in units of a walk's slack; but never for less than this.
     attempts_per_leaf: float = 0.5
     least_doubt: float = 0.25
-    at_once: int = 8
+    at_once: int = 12
+    attempts: tuple[Attempt, ...] = ("nearby", "rival", "nearby", "afresh")
     ratchet_rounds: int = 3
+    sector_sizes: range = range(20, 60)
+    rounds_in_sector: int = 5
     exit_breadth: float = 3
-    # On more leaves, an attempt keeps to a sector, and neighbours to a radius.
+    # On more leaves, every attempt keeps to a sector, and neighbours to a radius.
     most_leaves_at_once: int = 200
-    sector_size: int = 50
     radius: int = 6
 
 

@@ -16,6 +16,7 @@ from parstools.methods.search import tactics
 from parstools.methods.search.halt import Halt
 from parstools.methods.search.protocol import UNBOUNDED, Climber, Links, Problem
 from parstools.methods.search.settings import Settings, derived_seed
+from parstools.methods.search.strategy import Explored
 from parstools.methods.support.rivals import Reach, Rival, Rivals, Sighting
 from parstools.workers import Workers, spans
 
@@ -56,6 +57,7 @@ class Challenge:
         self.workers = workers
         self.attempts = np.zeros(len(rivals.keys), int)  # by split
         self._fruitless = np.zeros(len(rivals.keys), int)  # attempts since its rival last shortened
+        self._shortest = [rivals.links]  # each has every split that stands
         self._local = threading.local()
         self._reach: Reach | None = None  # of the neighbours of each tree met
         self._is_local = problem.leaves > self.tuning.most_leaves_at_once
@@ -93,41 +95,53 @@ class Challenge:
         if not self._is_local:
             self._reach = Reach(self.scale.slack(self.tuning.exit_breadth), radius)
 
-        def look_at(links: Links, to_beat: np.ndarray) -> Sighting:
+        def look_at(links: Links, to_beat: np.ndarray) -> tuple[int, Sighting]:
             climber = self._own_climber(0)
             climber.load(links)
-            return rivals.sight(climber, to_beat, self._reach)
+            return climber.length, rivals.sight(climber, to_beat, self._reach)
 
         for start, stop in spans(0, len(trees), self.tuning.at_once):
             looks = self.workers.map(partial(look_at, to_beat=self._to_beat()), trees[start:stop])
-            for sighting in list(looks):
+            for links, (length, sighting) in zip(trees[start:stop], list(looks)):
                 rivals.record(sighting)
+                if length == rivals.best_length:
+                    self._shortest.append(links)
 
-    def run(self, search_work: float) -> None:
-        """Until the work allowed is done, or a tree is found that is shorter than the best."""
+    def run(self, first_stage: Explored) -> None:
+        """Until no split has fallen for long, or a tree is found that is shorter than the best."""
         rivals, tuning = self.rivals, self.tuning
-        share = tuning.share_of_search
-        if self.measures:
-            share = max(share, tuning.share_for_each_value * rivals.is_standing.sum())
-        allowed, work, started = max(share * search_work, tuning.least_work), 0.0, 0
-        while not (self.halt or rivals.shorter_tree()):
-            splits = self._next_splits(only_untried=work > allowed)
-            if not len(splits) or work > tuning.most_overrun * allowed:
-                return
-            to_beat = self._to_beat()
-            trials = [
-                _Trial(started + at, split, self.attempts[split], rivals.trees[split], to_beat)
-                for at, split in enumerate(splits.tolist(), 1)
-            ]
-            started += len(trials)
-            outcomes = list(self.workers.map(self._try, trials))
-            self.attempts[splits] += not self.halt
-            self._fruitless[splits] += 1
-            for sightings, spent in outcomes:
-                work += spent
-                for sighting in sightings:
-                    self._fruitless[rivals.record(sighting)] = 0
+        search_work = max(first_stage.work, tuning.least_search_work)
+        # A length that was hard to reach has had few of its islands seen.
+        patience = tuning.patience if first_stage.hits >= tuning.few_hits else tuning.most_work
+        least_work = self.measures * tuning.work_for_each_value * rivals.is_standing.sum()
+        most_work = max(tuning.most_work, least_work)
+        work = work_at_fall = 0.0  # as shares of the search's
+        while not (self.halt or rivals.shorter_tree() or work > most_work + tuning.overrun):
+            allowed = min(max(work_at_fall + patience, least_work), most_work)
             self.workers.progress("testing clades", min(work / allowed, 1))
+            splits = self._next_splits(only_untried=work > allowed)
+            if not len(splits):
+                return
+            standing = rivals.is_standing.sum()
+            work += self._run_round(splits) / search_work
+            if rivals.is_standing.sum() < standing:
+                work_at_fall = work
+
+    def _run_round(self, splits: np.ndarray) -> float:
+        """One attempt at each. Returns the work."""
+        rivals, to_beat = self.rivals, self._to_beat()
+        first = int(self.attempts.sum()) + 1
+        trials = [
+            _Trial(number, split, self.attempts[split], rivals.trees[split], to_beat)
+            for number, split in enumerate(splits.tolist(), first)
+        ]
+        outcomes = list(self.workers.map(self._try, trials))
+        self.attempts[splits] += not self.halt
+        self._fruitless[splits] += 1
+        for sightings, _ in outcomes:
+            for sighting in sightings:
+                self._fruitless[rivals.record(sighting)] = 0
+        return sum(work for _, work in outcomes)
 
     def _next_splits(self, only_untried: bool) -> np.ndarray:
         """Those least tried. For a consensus, a split with a near rival is tried more often."""
@@ -145,7 +159,9 @@ class Challenge:
     def _try(self, trial: _Trial) -> tuple[list[Sighting], float]:
         climber = self._own_climber(trial.number)
         forbidden = [*self.problem.forbidden, int(self.rivals.keys[trial.split])]
-        search = self._search_nearby if self._is_local else self._search_whole
+        kinds = ("nearby",) if self._is_local else self.tuning.attempts
+        searches = {"nearby": self._nearby, "rival": self._from_rival, "afresh": self._afresh}
+        search = searches[kinds[trial.attempt % len(kinds)]]
         sightings, to_beat = [], trial.to_beat.copy()
         climber.forbid(forbidden)
         for _ in search(climber, trial):
@@ -156,27 +172,36 @@ class Challenge:
         climber.forbid(self.problem.forbidden)
         return sightings, climber.work
 
-    def _search_whole(self, climber: Climber, trial: _Trial) -> Iterator[None]:
-        """From the split's rival and from nothing, by turns. Pauses at each tree worth a look."""
-        if trial.start is None:
-            return
-        trial.start.load_into(climber)
-        if trial.attempt % 2:
+    def _from_rival(self, climber: Climber, trial: _Trial) -> Iterator[None]:
+        """Like the next two, this pauses at each tree that is worth a look."""
+        if trial.start is not None:
+            trial.start.load_into(climber)
+            yield from self._ratchet(climber, trial)
+
+    def _afresh(self, climber: Climber, trial: _Trial) -> Iterator[None]:
+        if trial.start is not None:  # or else there may be no tree without the split
             tactics.start_afresh(climber, self.scale)
+            yield from self._ratchet(climber, trial)
+
+    def _nearby(self, climber: Climber, trial: _Trial) -> Iterator[None]:
+        """In a sector around the split's branch, on one of the shortest trees."""
+        tuning = self.tuning
+        climber.load(self._shortest[climber.draw() % len(self._shortest)])
+        keys, slots = climber.split_keys()
+        (slot,) = slots[keys == self.rivals.keys[trial.split]]
+        size = min(tuning.sector_sizes[climber.draw() % len(tuning.sector_sizes)], climber.leaves)
+        inner = climber.sector(size, tactics.no_node_visited(climber), slot)
+        if inner.escape():
+            tactics.ratchet(inner, self.scale, tuning.rounds_in_sector)
+            climber.implant(inner)
+            if not self._is_local:
+                tactics.climb(climber, self.scale)
+            yield
+
+    def _ratchet(self, climber: Climber, trial: _Trial) -> Iterator[None]:
         for number in range(trial.number, trial.number + self.tuning.ratchet_rounds):
             tactics.ratchet_once(climber, self.scale, number)
             yield
         if climber.fuse(self.rivals.links):  # which mends what has nothing to do with the split
             tactics.climb(climber, self.scale)
-            yield
-
-    def _search_nearby(self, climber: Climber, trial: _Trial) -> Iterator[None]:
-        """In a sector around the split's branch."""
-        rivals = self.rivals
-        climber.load(rivals.links)
-        visited = tactics.no_node_visited(climber)
-        inner = climber.sector(self.tuning.sector_size, visited, rivals.slots[trial.split])
-        if inner.escape():
-            tactics.ratchet(inner, self.scale, self.tuning.ratchet_rounds)
-            climber.implant(inner)
             yield
