@@ -92,9 +92,8 @@ class Explorer:
         started = 0
         while not (rule.is_met or self.halt or is_short_enough()):
             while len(pending) < self._trials_at_once(started):
-                sweeps = min(tuning.first_sweeps + started, most_sweeps)
                 pending.append(
-                    self.workers.start(self._trial, started, best.links(), scale, sweeps)
+                    self.workers.start(self._trial, started, best.links(), scale, most_sweeps)
                 )
                 started += 1
             outcome = pending.popleft()()
@@ -172,11 +171,11 @@ class Explorer:
         self._local.climber.restart(derived_seed(self.seed, trial))
         return self._local.climber
 
-    def _trial(self, number: int, links: Links, scale: tactics.Scale, sweeps: int) -> _Outcome:
+    def _trial(self, number: int, links: Links, scale: tactics.Scale, most_sweeps: int) -> _Outcome:
         tuning, climber = self.tuning, self._own_climber(number)
         kinds = tuning.trials_if_large if self.is_large else tuning.trials
         kind = kinds[number % len(kinds)]
-        rounds = 1 if self.is_large else 1 + sweeps // tuning.sweeps_per_ratchet
+        sweeps = min(tuning.first_sweeps + number, most_sweeps)
         if kind == "afresh":
             breadth = _BREADTHS[climber.draw() % len(_BREADTHS)]
             tactics.add_randomly(climber, scale)
@@ -184,12 +183,14 @@ class Explorer:
             tactics.drift(climber, scale, sweeps // breadth, warmth, breadth)
         elif kind == "run":
             tactics.start_afresh(climber, scale)
-            tactics.ratchet(climber, scale, min(rounds, tuning.most_ratchets_in_run))
+            most_rounds = 1 + most_sweeps // tuning.sweeps_per_ratchet
+            tactics.ratchet(climber, scale, min(tactics.rounds_to_settle(climber), most_rounds))
         else:
             climber.load(links)
             size = tuning.sector_sizes[climber.draw() % len(tuning.sector_sizes)]
             size = min(size, self._largest_sector)
             if kind == "ratchet" or size < tuning.smallest_sector:
+                rounds = 1 if self.is_large else 1 + sweeps // tuning.sweeps_per_ratchet
                 tactics.ratchet(climber, scale, rounds, breadth=1 if self.is_large else 2)
             else:
                 sweeps = max(sweeps // 2, tuning.fewest_sector_sweeps)

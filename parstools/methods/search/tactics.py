@@ -18,6 +18,7 @@ _RATCHET_SWEEPS, _RATCHET_WARMTH, _MOST_HALVINGS = 4, 0.7, 3
 # With few characters, the better place for a taxon is often beyond a ridge of worse ones.
 _RATCHET_BREADTH = 2
 _FIRST_SWEEPS = 5
+_LEAVES_PER_ROUND, _FEWEST_ROUNDS = 8, 8
 # Enough to break ties at random, and too little for any step up.
 _NEAR_ZERO = 1e-6
 _NNI_LEVEL_SWEEPS = 50  # NNI moves so little that it needs many sweeps to cross a plateau
@@ -90,21 +91,20 @@ def start_afresh(climber: Climber, scale: Scale) -> None:
     drift(climber, scale, _FIRST_SWEEPS, breadth=_RATCHET_BREADTH)
 
 
+def rounds_to_settle(climber: Climber) -> int:
+    """Of the ratchet, after a fresh start. Beyond them, another start is the better use of work."""
+    return max(climber.leaves // _LEAVES_PER_ROUND, _FEWEST_ROUNDS)
+
+
 def ratchet(climber: Climber, scale: Scale, rounds: int, breadth: float = _RATCHET_BREADTH) -> None:
-    for number in range(rounds):
-        ratchet_once(climber, scale, number, breadth)
-
-
-def ratchet_once(
-    climber: Climber, scale: Scale, number: int, breadth: float = _RATCHET_BREADTH
-) -> None:
     """The parsimony ratchet (Nixon 1999): climb without some characters, then with all again."""
-    links, length = climber.links(), climber.length
-    climber.perturb(1 + number % _MOST_HALVINGS)
-    climb(climber, scale, breadth)
-    climber.perturb(0)
-    drift(climber, scale, _RATCHET_SWEEPS, _RATCHET_WARMTH, breadth)
-    keep_best_of(climber, scale, links, length)
+    for number in range(rounds):
+        links, length = climber.links(), climber.length
+        climber.perturb(1 + number % _MOST_HALVINGS)
+        climb(climber, scale, breadth)
+        climber.perturb(0)
+        drift(climber, scale, _RATCHET_SWEEPS, _RATCHET_WARMTH, breadth)
+        keep_best_of(climber, scale, links, length)
 
 
 def no_node_visited(climber: Climber) -> np.ndarray:

@@ -27,7 +27,7 @@ class Patience(NamedTuple):
     most_work_if_large: float = 5e8
     share_of_past_work: float = 1 / 3  # a search that took long to get here waits longer
     fruitless_trials: int = 3  # at least, however long each takes
-    few_hits: int = 5
+    few_hits: int = 12
     times_for_few_hits: float = 1
     times_for_target: int = 10
 
@@ -35,22 +35,23 @@ class Patience(NamedTuple):
 class Testing(NamedTuple):
     """How hard the splits of a shortest tree are challenged; see Challenge."""
 
+    # For a consensus, a split is left alone after so many attempts in vain. An attempt counts for
+    # more if the split's rival is not near: by the square of its margin.
+    most_attempts: int = 22
+    near_temperatures: float = 2
+    few_hits: int = 20
+    times_for_few_hits: int = 2
+    fewest_attempts_for_value: int = 3  # of Bremer support
     # These are shares of the first stage's work, which counts as at least `least_search_work`.
-    patience: float = 0.8  # since a split last fell
-    most_work: float = 2.5  # all of which is spent if that stage had under `few_hits`
-    overrun: float = 1  # so that each split is tried once
-    work_for_each_value: float = 1 / 16  # of Bremer support
+    most_work: float = 2.8
+    overrun: float = 0.7  # so that each split is tried once
+    work_for_each_value: float = 1 / 14
     least_search_work: float = 2e8
-    few_hits: int = 10
-    # A split is left alone after so many attempts in vain. For a consensus, an attempt counts for
-    # more the longer its rival is, in units of a walk's slack; but never for less than this.
-    attempts_per_leaf: float = 0.5
-    least_doubt: float = 0.25
     at_once: int = 12
-    attempts: tuple[Attempt, ...] = ("nearby", "rival", "nearby", "afresh")
-    ratchet_rounds: int = 3
-    sector_sizes: range = range(20, 60)
-    rounds_in_sector: int = 5
+    attempts: tuple[Attempt, ...] = ("nearby", "rival", "afresh", "nearby", "nearby", "afresh")
+    rounds_from_rival: int = 5
+    sector_sizes: range = range(25, 75)
+    rounds_in_sector: int = 6
     exit_breadth: float = 3
     # On more leaves, every attempt keeps to a sector, and neighbours to a radius.
     most_leaves_at_once: int = 200
@@ -84,7 +85,6 @@ class Tuning(NamedTuple):
     most_trial_work: float = 1.5e8
     trials_within_patience: int = 8
     sweeps_per_ratchet: int = 8
-    most_ratchets_in_run: int = 12
 
     # Sizes of sectors, in leaves.
     sector_sizes: range = range(60, 260)
@@ -107,6 +107,6 @@ def for_kind(kind: Kind) -> Tuning:
     if kind in MOLECULAR:
         return Tuning()
     return Tuning(
-        patience=Patience(least_work=5e8, times_for_few_hits=3),
+        patience=Patience(least_work=5e8, times_for_few_hits=4),
         trials=("run", "ratchet", "run", "sectors", "run", "afresh"),
     )

@@ -6,7 +6,7 @@ split that it lacks, so most splits get their rival from another's search.
 """
 
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
 from typing import NamedTuple
 
@@ -58,6 +58,7 @@ class Challenge:
         self.attempts = np.zeros(len(rivals.keys), int)  # by split
         self._fruitless = np.zeros(len(rivals.keys), int)  # attempts since its rival last shortened
         self._shortest = [rivals.links]  # each has every split that stands
+        self._work = 0.0  # as a share of the first stage's
         self._local = threading.local()
         self._reach: Reach | None = None  # of the neighbours of each tree met
         self._is_local = problem.leaves > self.tuning.most_leaves_at_once
@@ -95,37 +96,60 @@ class Challenge:
         if not self._is_local:
             self._reach = Reach(self.scale.slack(self.tuning.exit_breadth), radius)
 
-        def look_at(links: Links, to_beat: np.ndarray) -> tuple[int, Sighting]:
-            climber = self._own_climber(0)
-            climber.load(links)
-            return climber.length, rivals.sight(climber, to_beat, self._reach)
-
         for start, stop in spans(0, len(trees), self.tuning.at_once):
-            looks = self.workers.map(partial(look_at, to_beat=self._to_beat()), trees[start:stop])
-            for links, (length, sighting) in zip(trees[start:stop], list(looks)):
-                rivals.record(sighting)
-                if length == rivals.best_length:
-                    self._shortest.append(links)
+            look_at = partial(self._look_at, to_beat=self._to_beat())
+            for sightings in list(self.workers.map(look_at, trees[start:stop])):
+                self._record(sightings)
+
+    def _look_at(self, links: Links, to_beat: np.ndarray) -> list[Sighting]:
+        """A tree that is longer as a whole may have a region that ties, which fusing brings out."""
+        rivals, climber = self.rivals, self._own_climber(0)
+        climber.load(links)
+        sightings = [rivals.sight(climber, to_beat, self._reach)]
+        if climber.length > rivals.best_length:
+            climber.load(rivals.links)
+            climber.fuse(links)
+            sightings.append(rivals.sight(climber, to_beat, self._reach))
+        return sightings
+
+    def _record(self, sightings: list[Sighting]) -> None:
+        for sighting in sightings:
+            self._fruitless[self.rivals.record(sighting)] = 0
+            if sighting.length == self.rivals.best_length:
+                self._shortest.append(sighting.links)
 
     def run(self, first_stage: Explored) -> None:
-        """Until no split has fallen for long, or a tree is found that is shorter than the best."""
+        """Until each split has had its attempts, or a tree shorter than the best is found."""
+        tuning = self.tuning
+        self._search_work = max(first_stage.work, tuning.least_search_work)
+        attempts = min(tuning.most_attempts, self.problem.leaves)
+        if first_stage.hits < tuning.few_hits:  # and so few islands have been seen
+            attempts *= tuning.times_for_few_hits
+        near = max(tuning.near_temperatures * self.scale.temperature, 1)
+
+        def by_doubt() -> np.ndarray:
+            return (self._fruitless + 1) * np.maximum(self.rivals.margins / near, 1) ** 2
+
+        self._run_rounds(by_doubt, attempts, tuning.most_work)
+        if self.measures:
+            self._run_rounds(lambda: self.attempts + 1, tuning.fewest_attempts_for_value, np.inf)
+            allowed = tuning.work_for_each_value * self.rivals.is_standing.sum()
+            self._run_rounds(lambda: self._fruitless + 1, attempts, allowed)
+
+    def _run_rounds(self, rank: Callable[[], np.ndarray], last_rank: float, allowed: float) -> None:
+        """Try the splits of lowest rank. Past the work `allowed`, only those that are untested."""
         rivals, tuning = self.rivals, self.tuning
-        search_work = max(first_stage.work, tuning.least_search_work)
-        # A length that was hard to reach has had few of its islands seen.
-        patience = tuning.patience if first_stage.hits >= tuning.few_hits else tuning.most_work
-        least_work = self.measures * tuning.work_for_each_value * rivals.is_standing.sum()
-        most_work = max(tuning.most_work, least_work)
-        work = work_at_fall = 0.0  # as shares of the search's
-        while not (self.halt or rivals.shorter_tree() or work > most_work + tuning.overrun):
-            allowed = min(max(work_at_fall + patience, least_work), most_work)
-            self.workers.progress("testing clades", min(work / allowed, 1))
-            splits = self._next_splits(only_untried=work > allowed)
-            if not len(splits):
+        while not (self.halt or rivals.shorter_tree() or self._work > allowed + tuning.overrun):
+            ranks, is_due = rank(), self.is_untested
+            if self._work < allowed:
+                is_due |= rivals.is_standing & ~rivals.is_forced & (ranks <= last_rank)
+            due = np.flatnonzero(is_due)
+            if not len(due):
                 return
-            standing = rivals.is_standing.sum()
-            work += self._run_round(splits) / search_work
-            if rivals.is_standing.sum() < standing:
-                work_at_fall = work
+            splits = due[np.argsort(ranks[due], kind="stable")[: tuning.at_once]]
+            done = max(self._work / allowed, ranks[splits[0]] / last_rank)
+            self.workers.progress("testing clades", min(done, 1))
+            self._work += self._run_round(splits) / self._search_work
 
     def _run_round(self, splits: np.ndarray) -> float:
         """One attempt at each. Returns the work."""
@@ -139,22 +163,8 @@ class Challenge:
         self.attempts[splits] += not self.halt
         self._fruitless[splits] += 1
         for sightings, _ in outcomes:
-            for sighting in sightings:
-                self._fruitless[rivals.record(sighting)] = 0
+            self._record(sightings)
         return sum(work for _, work in outcomes)
-
-    def _next_splits(self, only_untried: bool) -> np.ndarray:
-        """Those least tried. For a consensus, a split with a near rival is tried more often."""
-        rivals, tuning = self.rivals, self.tuning
-        tried = self._fruitless + 1.0
-        if not self.measures:
-            tried *= np.maximum(rivals.margins / max(self.scale.slack(1), 1), tuning.least_doubt)
-        is_due = self.is_untested
-        if not only_untried:
-            most = tuning.attempts_per_leaf * self.problem.leaves
-            is_due |= rivals.is_standing & ~rivals.is_forced & (tried <= most)
-        due = np.flatnonzero(is_due)
-        return due[np.argsort(tried[due], kind="stable")[: tuning.at_once]]
 
     def _try(self, trial: _Trial) -> tuple[list[Sighting], float]:
         climber = self._own_climber(trial.number)
@@ -176,12 +186,12 @@ class Challenge:
         """Like the next two, this pauses at each tree that is worth a look."""
         if trial.start is not None:
             trial.start.load_into(climber)
-            yield from self._ratchet(climber, trial)
+            yield from self._ratchet(climber, self.tuning.rounds_from_rival)
 
     def _afresh(self, climber: Climber, trial: _Trial) -> Iterator[None]:
         if trial.start is not None:  # or else there may be no tree without the split
             tactics.start_afresh(climber, self.scale)
-            yield from self._ratchet(climber, trial)
+            yield from self._ratchet(climber, tactics.rounds_to_settle(climber))
 
     def _nearby(self, climber: Climber, trial: _Trial) -> Iterator[None]:
         """In a sector around the split's branch, on one of the shortest trees."""
@@ -198,10 +208,9 @@ class Challenge:
                 tactics.climb(climber, self.scale)
             yield
 
-    def _ratchet(self, climber: Climber, trial: _Trial) -> Iterator[None]:
-        for number in range(trial.number, trial.number + self.tuning.ratchet_rounds):
-            tactics.ratchet_once(climber, self.scale, number)
-            yield
+    def _ratchet(self, climber: Climber, rounds: int) -> Iterator[None]:
+        tactics.ratchet(climber, self.scale, rounds)
+        yield
         if climber.fuse(self.rivals.links):  # which mends what has nothing to do with the split
             tactics.climb(climber, self.scale)
             yield

@@ -21,8 +21,11 @@ class Rival(NamedTuple):
 
 
 class Sighting(NamedTuple):
-    """What one tree and its neighbours show. These have an entry for each split that they beat."""
+    """What one tree and its neighbours show."""
 
+    links: Links
+    length: int
+    # For each split to which they give a shorter rival:
     splits: np.ndarray
     lengths: np.ndarray
     trees: list[Rival]
@@ -96,7 +99,7 @@ class Rivals:
             moves = dict(zip(shared.tolist(), exits[slots]))
         beaten = np.flatnonzero(lengths < to_beat)
         trees = [Rival(links, moves.get(split)) for split in beaten.tolist()]
-        return Sighting(beaten, lengths[beaten], trees)
+        return Sighting(links, climber.length, beaten, lengths[beaten], trees)
 
     def record(self, sighting: Sighting) -> np.ndarray:
         """Returns the splits that gain a shorter rival."""
