@@ -18,6 +18,7 @@ class Edges:
     second: np.ndarray
     lengths: np.ndarray  # float64
     limit: float | None = None  # pairs further apart than this may be absent
+    is_thinned: bool = False  # whether nearer pairs are known to be absent too, as from a tree
 
     def __post_init__(self) -> None:
         check_column("lengths", self.lengths, np.float64, len(self))

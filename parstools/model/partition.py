@@ -1,5 +1,6 @@
 """Samples divided into clusters."""
 
+import string
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -9,6 +10,8 @@ import numpy as np
 
 from parstools.model.arrays import first_equals
 from parstools.model.check import check_column, check_indexes, require
+
+MOST_ID_DIGITS = 15  # a spreadsheet keeps no more
 
 
 @dataclass(eq=False)
@@ -43,14 +46,32 @@ class Partition:
         """Numbered by falling size, ties by first member."""
         first = np.full(len(self), len(self.names))
         np.minimum.at(first, self.clusters, np.arange(len(self.names)))
-        return Partition(self.names, np.argsort(np.lexsort([first, -self.sizes]))[self.clusters])
+        ranks = np.empty(len(self), np.int32)
+        ranks[np.argsort(first - self.sizes * len(self.names))] = np.arange(len(self))
+        return Partition(self.names, ranks[self.clusters])
+
+    def members(self, chosen: np.ndarray | None = None) -> list[list[str]]:
+        """Each cluster's names, in their order. `chosen` is a mask of the samples to list."""
+        lists: list[list[str]] = [[] for _ in range(len(self))]
+        samples = np.arange(len(self.names)) if chosen is None else np.flatnonzero(chosen)
+        for sample, cluster in zip(samples.tolist(), self.clusters[samples].tolist()):
+            lists[cluster].append(self.names[sample])
+        return lists
 
 
 class History(NamedTuple):
     """What an earlier run says of one cut."""
 
-    ids: dict[str, int]  # by sample
-    last_id: int  # the highest ever issued
+    ids: dict[str, str]  # by sample
+    last_id: int  # the highest number that an id has ever ended in
+    has_text_ids: bool = False  # such as cluster_7; or else all are whole numbers
+
+
+def split_id(cluster_id: str) -> tuple[str, int]:
+    """Its stem and the number that it ends in, or 0. Ids are listed in this order."""
+    stem = cluster_id.rstrip(string.digits)
+    digits = cluster_id[len(stem) :]
+    return (stem, int(digits)) if 0 < len(digits) <= MOST_ID_DIGITS else (cluster_id, 0)
 
 
 def overlaps(first: np.ndarray, second: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:

@@ -5,12 +5,11 @@ from collections.abc import Callable
 
 import numpy as np
 
-from parstools.errors import DataError, listing
+from parstools.errors import DataError
 from parstools.formats.source import Source
 from parstools.formats.tables import clusters, metadata, sheet
 from parstools.formats.tables.states import MISSING
 from parstools.kernels.text.numbers import from_text
-from parstools.model.names import NameIndex, fold
 from parstools.pictures.heatmap_layout import HeatMap
 from parstools.pictures.style import Colours
 
@@ -46,21 +45,13 @@ def read_colours(
     source: Source, column: str | None, names: list[str], note: Callable[[str], None]
 ) -> Colours:
     """The colours of the samples `names`, by `column` or else by the table's first."""
-    table, rows = metadata.read(source, names)
+    table, rows, _ = metadata.match(source, names)
+    table.report()
     titles = table.header[1:]
-    if column is not None and column not in titles:
-        if (alike := NameIndex(titles, fold).find(column)) < 0:
-            message = f"has no column '{column}'; choose from {listing(titles, 20)}"
-            raise DataError(message, source.name)
-        column = titles[alike]
-    title = column or next(
-        (name for name in titles if not sheet.REMARKS.fullmatch(name)), titles[0]
-    )
-    if column is None and titles[1:]:
-        note(f"coloured by '{title}'; --column picks another")
-    # Values are alike if they would be one cluster, and are shown as first written.
-    at = titles.index(title) + 1
-    spellings: dict[str | None, str | None] = {None: None}
-    cells = zip(clusters.labels_in(table, at), table.column(at))
-    values = [*(spellings.setdefault(label, cell.strip()) for label, cell in cells), None]
-    return Colours(title, names, [values[row] for row in rows.tolist()])
+    if column is None:
+        column = next((name for name in titles if not sheet.REMARKS.fullmatch(name)), titles[0])
+        if titles[1:]:
+            note(f"coloured by '{column}'; --column picks another")
+    at = metadata.require_column(table, column)
+    values = [*clusters.spelled_labels(table, at), None]
+    return Colours(table.header[at], names, [values[row] for row in rows.tolist()])

@@ -8,11 +8,13 @@ import pytest
 from scipy.cluster.hierarchy import fcluster, linkage
 
 from parstools.methods.clusters.cuts import Cut, Cutter
-from parstools.methods.clusters.ids import succeed
+from parstools.methods.clusters.pairs import PairCutter
 from parstools.methods.clusters.summary import summarise
 from parstools.methods.errors import BeyondLimit, UnlinkedGroups
+from parstools.model.edges import Edges
 from parstools.model.partition import Partition
 from parstools.model.tree import Tree
+from parstools.workers import Workers
 
 from harness import tree_of
 
@@ -128,7 +130,7 @@ def test_summaries_agree_with_networkx(kind, cut):
             inside = [length for *_, length in spanning.edges(data="weight")]
             outside = [length for *_, length in nx.edge_boundary(paths, group, data="weight")]
             longest = max(inside, default=None) if nx.is_connected(spanning) else None
-            assert summary.size == len(group)
+            assert summary.size == len(group) and summary.connectors is None
             for link, length in (
                 (summary.longest, longest),
                 (summary.nearest, min(outside or [None])),
@@ -156,11 +158,9 @@ def test_algorithm_1s_tree_gives_back_its_edges_despite_zero_lengths():
                 above, length = rng.randrange(vertex), rng.choice([0, 0, 1, 2])
                 texts[above].append(f"{text}:{length}")
                 graph.add_edge(name, f"s{above}", weight=length)
-        cutter, cut = Cutter(tree_of(text + ";")), Cut("threshold", 1)
-        summaries = summarise(cutter, cut, cutter.partition(cut))
-        near = nx.Graph(edge for edge in graph.edges if graph.edges[edge]["weight"] <= 1)
-        found = [name for summary in summaries for name in summary.connectors]
-        assert sorted(found) == sorted(nx.articulation_points(near))
+        links = Cutter(tree_of(text + ";")).links
+        found = [{links.names[a], links.names[b]} for a, b in zip(links.first, links.second)]
+        assert sorted(map(sorted, found)) == sorted(map(sorted, graph.edges))
 
 
 def test_a_limit_hides_longer_paths():
@@ -178,23 +178,36 @@ def test_a_limit_hides_longer_paths():
             cutter.partition(refused)
 
 
-def test_ids_over_many_days():
-    rng = random.Random(6)
-    earlier, last_id, issued = {}, 0, set()
-    for _ in range(400):
-        names = sorted(rng.sample("abcdefghijkl", rng.randint(1, 12)))
-        labels = [earlier.get(name) if rng.random() < 0.8 else -rng.randint(1, 3) for name in names]
-        partition = Partition.from_labels(names, labels).ranked()
-        succession, groups = succeed(partition, earlier, last_id), members(partition)
-        for group, found in zip(groups, succession.ids):
-            offered = [
-                old
-                for old in {earlier[name] for name in group if name in earlier}
-                if max(groups, key=lambda part: sum(earlier.get(n) == old for n in part)) is group
+@pytest.mark.parametrize("limit", [None, 3])
+def test_pairs_give_networkxs_clusters_and_connectors(limit):
+    rng, connectors_seen = random.Random(6), 0
+    for _ in range(150):
+        names = rng.sample([f"s{sample}" for sample in range(30)], rng.randint(1, 16))
+        rows = [(a, b, rng.randrange(len(names))) for a, b in combinations(range(len(names)), 2)]
+        rows = [row for row in rows if limit is None or row[2] <= limit]
+        graph = nx.Graph()
+        graph.add_nodes_from(names)
+        graph.add_weighted_edges_from((names[a], names[b], length) for a, b, length in rows)
+        first, second, lengths = np.array(rows, np.int32).reshape(-1, 3).T.copy()
+        cutter = PairCutter(Edges(names, first, second, lengths.astype(float), limit), Workers())
+        cut = Cut("threshold", rng.randint(0, 3))
+        partition = cutter.partition(cut)
+        assert sorted(members(partition)) == chained(graph, cut.value)
+        for group, summary in zip(members(partition), summarise(cutter, cut, partition)):
+            assert summary.connectors == [
+                name
+                for name in group
+                if len(chained(graph.subgraph(set(group) - {name}), cut.value)) > 1
             ]
-            assert found == min(offered) if offered else found not in issued
-        assert len(set(succession.ids)) == len(groups)
-        issued.update(succession.ids)
-        earlier = {name: found for group, found in zip(groups, succession.ids) for name in group}
-        last_id = succession.last_id
-        assert last_id == max(issued)
+            connectors_seen += len(summary.connectors)
+            outside = [length for *_, length in nx.edge_boundary(graph, group, data="weight")]
+            assert (summary.nearest and summary.nearest.length) == min(outside, default=None)
+    assert connectors_seen > 100
+
+
+def test_connectors_in_a_chain_of_a_hundred_thousand():
+    count = 100_000
+    steps = np.arange(count - 1, dtype=np.int32)
+    chain = Edges([f"s{at:06}" for at in range(count)], steps, steps + 1, np.ones(count - 1), 1)
+    found = PairCutter(chain, Workers()).connectors(Cut("threshold", 1))
+    assert np.flatnonzero(~found).tolist() == [0, count - 1]

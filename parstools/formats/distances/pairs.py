@@ -34,13 +34,14 @@ class _Reader:
         self.marks = MarkWatch(source)
         self.has_own_distance = False  # whether some sample is listed with itself
         self.limit = np.inf
+        self.is_thinned = False
         self.parts: Counter[tuple[int, int]] = Counter()
         # The line of the header of a part that has not yet ended.
         self.open_part = None if self.columns.part is None else layout.top.line
 
     def parse(self, text: bytes) -> tuple[Block, PairColumns]:
         """Threads do this ahead, by the columns known so far."""
-        first, second, distance, limit, part = columns = self.columns
+        first, second, distance, limit, part, _ = columns = self.columns
         words = [first, second] if part is None else [first, second, part]
         numbers = [distance] if limit is None else [distance, limit]
         return cells.read_numbers(text, self.layout.top.separator, words, numbers), columns
@@ -111,6 +112,7 @@ class _Reader:
                 raise checks.own_distance_error(name, lengths[row], self._place(block, start + row))
             first, second, lengths = first[~is_own], second[~is_own], lengths[~is_own]
         self.batches.append((first, second, np.ascontiguousarray(lengths)))
+        self.is_thinned |= self.columns.is_thinned
         if self.columns.limit is not None:
             self._read_limits(block, start, stop)
         if self.columns.part is not None:
@@ -145,7 +147,8 @@ class _Reader:
             raise DataError("a sample has no name" if names else "holds no pair", self.source.name)
         first, second, lengths = map(np.concatenate, zip(*self.batches))
         self.batches.clear()
-        return Edges(names, first, second, lengths, self.limit if self.limit < np.inf else None)
+        limit = self.limit if self.limit < np.inf else None
+        return Edges(names, first, second, lengths, limit, self.is_thinned)
 
 
 def _layout_of(source: Source) -> PairLayout:

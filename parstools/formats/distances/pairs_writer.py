@@ -55,6 +55,9 @@ class Writer:
 
 def write(edges: Edges, part: tuple[int, int] | None = None) -> Iterator[bytes | memoryview]:
     writer = Writer(edges.names, edges.limit, part)
+    if edges.limit is not None:  # or else a spanning tree would pass for all pairs within it
+        writer.header.append("in_all")
+        writer.ending += "\tNA"
     body = [writer.lines(edges.first, edges.second, edges.lengths)]
     return writer.write(body, np.arange(len(edges.names)))
 

@@ -1,13 +1,16 @@
 """Cluster tables: a column of sample names, then a column of labels for each clustering."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
 
 from parstools.errors import DataError
 from parstools.formats.source import Source
 from parstools.formats.tables import tsv
-from parstools.model.partition import History
+from parstools.model.partition import MOST_ID_DIGITS, History, split_id
+from parstools.workers import spans
 
 if TYPE_CHECKING:
     from parstools.formats.tables.sheet import Sheet
@@ -15,7 +18,7 @@ if TYPE_CHECKING:
 # A column named with this prefix holds, in every row, the highest id that a cut has ever issued.
 _LAST_ID = "last_id_"
 _CUT = re.compile(r"(depth|threshold|clusters)_[-+.e\d]+")
-_MOST_DIGITS = 15
+_BATCH_CELLS = 1 << 19
 # How TreeCluster and ReporTree label a sample that is in a cluster of its own.
 SINGLETONS = ("-1", "singleton")
 
@@ -61,40 +64,77 @@ def read(source: Source) -> list[Column]:
     ]
 
 
-def read_histories(source: Source) -> dict[str, History]:
-    """Each cut's ids, by its name, from a table that pars-cut wrote. Other columns are ignored."""
-    table = _read_sheet(source)
-    samples = table.column(0)
-    histories: dict[str, History] = {}
-    for index, name in enumerate(table.header):
-        spelled = name.lower().replace(" ", "_")
+def spelled_labels(table: "Sheet", index: int) -> list[str | None]:
+    """As `labels_in`, but each as it is first written."""
+    spellings: dict[str | None, str | None] = {None: None}
+    cells = zip(labels_in(table, index), table.column(index))
+    return [spellings.setdefault(label, cell.strip()) for label, cell in cells]
+
+
+def _cut_columns(headings: list[str], place: str) -> Iterator[tuple[int, str, bool]]:
+    """Each column about a cut: its index, the cut, and whether it holds the last id."""
+    spellings = [name.lower().replace(" ", "_") for name in headings]
+    for index, spelled in enumerate(spellings):
         cut = spelled.removeprefix(_LAST_ID)
-        if not index or not _CUT.fullmatch(cut):
-            continue
-        if name in table.header[:index]:
-            message = f"the column '{name}' is repeated; keep one"
-            raise DataError(message, source.place(table.header_line))
-        ids = {}
-        for row, label in enumerate(labels_in(table, index)):
-            if label is None or label in SINGLETONS:
-                continue
-            if not (label.isascii() and label.isdigit() and len(label) <= _MOST_DIGITS):
-                raise DataError(
-                    f"'{samples[row]}' has '{label}' under {name}, which is no cluster id; ids "
-                    f"are whole numbers of up to {_MOST_DIGITS} digits",
-                    table.place(row),
-                )
-            ids[samples[row]] = int(label)
+        if index and _CUT.fullmatch(cut):
+            if spelled in spellings[:index]:
+                raise DataError(f"the column '{headings[index]}' is repeated; keep one", place)
+            yield index, cut, cut != spelled
+
+
+def _read_ids(table: "Sheet", index: int, may_be_text: bool) -> History:
+    samples, labels = table.column(0), labels_in(table, index)
+    rows = [row for row, label in enumerate(labels) if label and label not in SINGLETONS]
+    distinct = {str(labels[row]): row for row in reversed(rows)}
+    is_number = {label: label.isascii() and label.isdigit() for label in distinct}
+    for label, row in distinct.items():
+        if len(label) > MOST_ID_DIGITS if is_number[label] else not may_be_text:
+            raise DataError(
+                f"'{samples[row]}' has '{label}' under {table.header[index]}, which is no whole "
+                f"number of up to {MOST_ID_DIGITS} digits; mend it",
+                table.place(row),
+            )
+    has_text_ids = not all(is_number.values())
+    spellings = table.column(index) if has_text_ids else labels
+    id_of = {label: str(spellings[row]).strip() for label, row in distinct.items()}
+    # The label counts too, since it lacks what a typist adds: a new id must differ from it.
+    last_id = max((split_id(text)[1] for text in {*id_of, *id_of.values()}), default=0)
+    return History({samples[row]: id_of[str(labels[row])] for row in rows}, last_id, has_text_ids)
+
+
+def read_histories(source: Source) -> dict[str, History]:
+    """Each cut's ids, by its name. Other columns are ignored. A header alone is a first day."""
+    from parstools.formats.tables.header import SURE_ID, tops_of
+
+    for top in tops_of(source)[-1:]:
+        if not top.rows and SURE_ID.fullmatch(top.header[0]) and not source.extend_head():
+            columns = _cut_columns(top.header, source.place(top.line))
+            return {cut: History({}, 0) for _, cut, _ in columns}
+    table = _read_sheet(source)
+    histories: dict[str, History] = {}
+    for index, cut, is_last_id in _cut_columns(table.header, source.place(table.header_line)):
+        found = _read_ids(table, index, may_be_text=not is_last_id)
         known = histories.get(cut, History({}, 0))
-        last_id = max(known.last_id, max(ids.values(), default=0))
-        histories[cut] = History(ids if cut == spelled else known.ids, last_id)
+        last_id = max(known.last_id, found.last_id)
+        histories[cut] = (known if is_last_id else found)._replace(last_id=last_id)
     return histories
 
 
+class IdColumn(NamedTuple):
+    clusters: np.ndarray  # by sample
+    cells: np.ndarray  # of str: each cluster's id, as it is written
+
+    @classmethod
+    def of(cls, clusters: np.ndarray, ids: np.ndarray, are_text: bool) -> "IdColumn":
+        return cls(clusters, np.array(list(map(tsv.cell, ids)), object) if are_text else ids)
+
+
 def write(
-    samples: list[str], columns: Mapping[str, Sequence[int]], last_ids: Mapping[str, int]
+    samples: list[str], columns: Mapping[str, IdColumn], last_ids: Mapping[str, int]
 ) -> Iterator[bytes]:
     yield from tsv.write(["id", *columns, *(_LAST_ID + name for name in last_ids)], [])
     ending = "".join(f"\t{last_id}" for last_id in last_ids.values()) + "\n"
-    cells = [map(tsv.cell, samples), *(map(str, ids) for ids in columns.values())]
-    yield (ending.join(map("\t".join, zip(*cells))) + ending).encode()
+    for start, stop in spans(0, len(samples), max(_BATCH_CELLS // len(columns), 1)):
+        ids = (cells[clusters[start:stop]].tolist() for clusters, cells in columns.values())
+        rows = zip(map(tsv.cell, samples[start:stop]), *ids)
+        yield (ending.join(map("\t".join, rows)) + ending).encode()

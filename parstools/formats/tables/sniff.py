@@ -37,6 +37,7 @@ class PairColumns(NamedTuple):
     distance: int
     limit: int | None = None  # our `max`
     part: int | None = None
+    is_thinned: bool = False  # our `in_all` marks the edges of spanning trees
 
 
 class PairLayout(NamedTuple):
@@ -76,7 +77,7 @@ def own_pair_columns(header: list[str]) -> PairColumns | None:
         if {*ends, "distance"} <= set(keys):
             first, second, distance = map(keys.index, [*ends, "distance"])
             limit, part = (keys.index(key) if key in keys else None for key in ("max", "part"))
-            return PairColumns(first, second, distance, limit, part)
+            return PairColumns(first, second, distance, limit, part, "inall" in keys)
     return None
 
 

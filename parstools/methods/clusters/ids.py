@@ -1,66 +1,73 @@
 """Cluster ids that last from one run to the next."""
 
-from collections.abc import Iterator, Mapping
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 
 from parstools.methods.clusters.cuts import Cut
-from parstools.model.partition import History, Partition, overlaps
+from parstools.model.partition import History, Partition, overlaps, split_id
+
+# The stems of new ids, where the earlier ones are text. They are ReporTree's.
+_CLUSTER, _SINGLETON = "cluster_", "singleton_"
 
 
 @dataclass(eq=False)
 class Succession:
     """How the clusters of a partition descend from earlier ones."""
 
-    ids: list[int]  # by cluster
+    earlier: History
+    ids: list[str]  # by cluster
     last_id: int  # the highest ever issued
-    origins: list[list[int]]  # by cluster: the ids that its members had, ascending
-    newcomers: list[int]  # by cluster: how many members had none
-
-    def changes(self) -> Iterator[str]:
-        """Each split and each merge, in words."""
-        parts: dict[int, list[int]] = {}
-        for new, origins in sorted(zip(self.ids, self.origins)):
-            for old in origins:
-                parts.setdefault(old, []).append(new)
-        for old in sorted(parts):
-            if len(parts[old]) > 1:
-                yield f"cluster {old} split into {_series(parts[old])}"
-        for new, origins in sorted(zip(self.ids, self.origins)):
-            if len(origins) > 1:
-                whole = all(len(parts[old]) == 1 for old in origins)
-                yield f"{'' if whole else 'parts of '}clusters {_series(origins)} merged into {new}"
+    origins: list[list[str]]  # by cluster: the ids that its members had, in order
+    is_newcomer: np.ndarray  # by sample: whether it had no id
+    heirs: dict[str, int]  # by earlier id: the cluster with most of its members, if any are left
+    earlier_sizes: Counter[str]
 
 
-def _series(ids: list[int]) -> str:
-    return f"{', '.join(map(str, ids[:-1]))} and {ids[-1]}"
-
-
-def succeed(partition: Partition, earlier: Mapping[str, int], last_id: int) -> Succession:
+def succeed(partition: Partition, earlier: History) -> Succession:
     """Hand the earlier ids on, in O(n log n).
 
-    Each id is offered to the cluster with most of its members, the first on a tie. A cluster
-    takes the lowest id offered, which is the oldest. The rest get new ids, in their order.
+    Each id is offered to the cluster with most of its members, the first on a tie. Of several
+    numbers a cluster takes the lowest, which is the oldest, but a lone sample's only if it must.
+    Of several texts it takes the one that had most members. The rest get new ids, in their order.
     """
-    known = sorted(set(earlier.values()))
-    rank_of = {old: rank for rank, old in enumerate(known)}
-    ranks = np.array([rank_of.get(earlier.get(name, -1), -1) for name in partition.names])
+    earlier_sizes = Counter(earlier.ids.values())
+    parts = {old: split_id(old) for old in earlier_sizes}
+    known = sorted(sorted(parts), key=parts.__getitem__)
+    rank_of: dict[str | None, int] = {old: rank for rank, old in enumerate(known)}
+    ranks = np.array([rank_of.get(earlier.ids.get(name), -1) for name in partition.names])
     stayed = ranks >= 0
     olds, clusters, shared = overlaps(ranks[stayed], partition.clusters[stayed])
-    order = np.lexsort([-shared, olds])
-    offers = order[np.diff(olds[order], prepend=-1) != 0]
-    taken = np.full(len(partition), len(known))
-    np.minimum.at(taken, clusters[offers], olds[offers])
-    ids = np.array([*known, -1])[taken]
-    fresh = ids < 0
-    ids[fresh] = last_id + 1 + np.arange(fresh.sum())
-    origins: list[list[int]] = [[] for _ in range(len(partition))]
+    origins: list[list[str]] = [[] for _ in range(len(partition))]
     for old, cluster in zip(olds.tolist(), clusters.tolist()):
         origins[cluster].append(known[old])
-    newcomers = np.bincount(partition.clusters[~stayed], minlength=len(partition))
-    return Succession(ids.tolist(), last_id + int(fresh.sum()), origins, newcomers.tolist())
+    order = np.lexsort([-shared, olds])
+    offers = order[np.diff(olds[order], prepend=-1) != 0]
+    heirs = {
+        known[old]: heir for old, heir in zip(olds[offers].tolist(), clusters[offers].tolist())
+    }
+
+    def claim(old: str) -> tuple[int, int]:
+        members = earlier_sizes[old]
+        return (members if earlier.has_text_ids else members > 1), -parts[old][1]
+
+    ids, last_id = [], earlier.last_id
+    for cluster, size in enumerate(partition.sizes.tolist()):
+        offered = [
+            old
+            for old in origins[cluster]
+            if heirs[old] == cluster and (size == 1 or parts[old][0].lower() != _SINGLETON)
+        ]
+        if offered:
+            ids.append(max(offered, key=claim))
+        else:
+            last_id += 1
+            stem = _CLUSTER if size > 1 else _SINGLETON
+            ids.append(f"{stem if earlier.has_text_ids else ''}{last_id}")
+    return Succession(earlier, ids, last_id, origins, ~stayed, heirs, earlier_sizes)
 
 
 class Clustering(NamedTuple):
@@ -68,24 +75,27 @@ class Clustering(NamedTuple):
 
     cut: Cut
     partition: Partition
-    ids: list[int]  # by cluster
+    ids: np.ndarray  # of str, by cluster
     succession: Succession | None  # if there was an earlier run
 
-    def ids_by_sample(self) -> list[int]:
-        return np.array(self.ids)[self.partition.clusters].tolist()
 
+def name_clusters(
+    partitions: Iterable[tuple[Cut, Partition]], histories: Mapping[str, History]
+) -> Iterator[Clustering]:
+    """`histories` has an earlier run's cuts by name. Without any, ids count from 1.
 
-def name_clusters(cut: Cut, partition: Partition, histories: Mapping[str, History]) -> Clustering:
-    """`histories` has an earlier run's cuts by name. Without any, ids count from 1."""
-    if not histories:
-        return Clustering(cut, partition, list(range(1, len(partition) + 1)), None)
-    succession = succeed(partition, *histories.get(cut.name, History({}, 0)))
-    return Clustering(cut, partition, succession.ids, succession)
-
-
-def last_ids(histories: Mapping[str, History], clusterings: list[Clustering]) -> dict[str, int]:
-    """Each cut's highest id. One that is left out today keeps it, in case it comes back."""
-    highest = {name: history.last_id for name, history in histories.items()}
-    return highest | {
-        each.cut.name: each.succession.last_id for each in clusterings if each.succession
-    }
+    A cut with no earlier ids gets text ids if some other cut has them.
+    """
+    numbers = np.empty(0, object)  # shared, since there may be a thousand cuts
+    has_text_ids = any(history.has_text_ids for history in histories.values())
+    for cut, partition in partitions:
+        if histories:
+            earlier = histories.get(cut.name, History({}, 0))
+            if not earlier.ids:
+                earlier = earlier._replace(has_text_ids=has_text_ids)
+            succession = succeed(partition, earlier)
+            yield Clustering(cut, partition, np.array(succession.ids, object), succession)
+        else:
+            if len(numbers) < len(partition):
+                numbers = np.array(list(map(str, range(1, 2 * len(partition)))), object)
+            yield Clustering(cut, partition, numbers[: len(partition)], None)

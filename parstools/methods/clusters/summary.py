@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from parstools.methods.clusters.cuts import Cut, Cutter
+from parstools.methods.clusters.cuts import Cut, LinkCutter
 from parstools.model.edges import Edges
 from parstools.model.partition import Partition
 
@@ -20,18 +20,18 @@ class Summary(NamedTuple):
     longest: Link | None  # of the cluster's spanning tree
     nearest: Link | None  # from a member to another cluster
     nearest_cluster: int | None
-    connectors: list[str]  # members whose removal would split the spanning tree
+    connectors: list[str] | None  # the members whose removal splits the cluster
 
 
-def summarise(cutter: Cutter, cut: Cut, partition: Partition) -> list[Summary]:
-    """One summary for each cluster, in O(n). What the tree does not tell is None.
+def summarise(cutter: LinkCutter, cut: Cut, partition: Partition) -> list[Summary]:
+    """One summary for each cluster, in O(n). What the input does not tell is None.
 
     The shortest path out of any group of leaves is a link of their minimum spanning tree. Of
     equal links, the nearest is the first and the longest the last.
     """
     sizes = partition.sizes.tolist()
     if not cutter.has_lengths:
-        return [Summary(size, None, None, None, []) for size in sizes]
+        return [Summary(size, None, None, None, None) for size in sizes]
     names, clusters = partition.names, partition.clusters.tolist()
     inner, links = cutter.inner_links(cut, partition), cutter.links
     longest = {
@@ -48,9 +48,8 @@ def summarise(cutter: Cutter, cut: Cut, partition: Partition) -> list[Summary]:
             if clusters[member] not in nearest:
                 link = Link(length, names[member], names[stranger])
                 nearest[clusters[member]] = link, clusters[stranger]
-    connectors: list[list[str]] = [[] for _ in sizes]
-    for sample in np.flatnonzero(np.bincount(np.append(inner.first, inner.second)) > 1).tolist():
-        connectors[clusters[sample]].append(names[sample])
+    is_connector = cutter.connectors(cut)
+    connectors = [None] * len(sizes) if is_connector is None else partition.members(is_connector)
     return [
         Summary(
             size, longest.get(cluster), *nearest.get(cluster, (None, None)), connectors[cluster]
