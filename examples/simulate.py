@@ -5,9 +5,11 @@ An outbreak spreads through three wards. Each case copies an earlier one with a 
 
 import random
 import sys
+from datetime import date, timedelta
 from pathlib import Path
 
 WARDS = ("north", "east", "south")
+FIRST_DAY = date(2026, 3, 1)
 SPECIES = "((((ant:1,bee:1):0.8,cricket:1.8):0.6,dragonfly:2.4):1.2,earwig:3.6);\n"
 TRAITS = """\
 volcano,shape,magma,crater lake,glacier,vents
@@ -56,6 +58,14 @@ def fasta(cases: list[tuple[str, str, str]]) -> str:
     return "".join(f">{name}\n{genome}\n" for name, _, genome in cases)
 
 
+def case_sheet(cases: list[tuple[str, str, str]]) -> str:
+    """One case is found each day."""
+    return "id\tdate\tward\n" + "".join(
+        f"{name}\t{FIRST_DAY + timedelta(days)}\t{ward}\n"
+        for days, (name, ward, _) in enumerate(cases)
+    )
+
+
 def main(folder: Path) -> None:
     rng = random.Random(7)
     cases = outbreak(rng, 66)
@@ -63,6 +73,8 @@ def main(folder: Path) -> None:
         "seqs.fasta": fasta(cases[:60]),
         "new.fasta": fasta(cases[60:]),
         "places.tsv": "id\tward\n" + "".join(f"{name}\t{ward}\n" for name, ward, _ in cases[:60]),
+        "cases.tsv": case_sheet(cases),
+        "mask.bed": "genome\t0\t20\ngenome\t580\t600\n",
         "species.nwk": SPECIES,
         "traits.csv": TRAITS,
         "matrix.nex": morphology(rng),

@@ -18,6 +18,8 @@ if TYPE_CHECKING:
 # A column named with this prefix holds, in every row, the highest id that a cut has ever issued.
 _LAST_ID = "last_id_"
 _CUT = re.compile(r"(depth|threshold|clusters)_[-+.e\d]+")
+_WHOLE_NUMBER = re.compile(r"[0-9]+").fullmatch
+_PLAIN_ID = re.compile(r"(cluster_|singleton_)?[1-9][0-9]*").fullmatch
 _BATCH_CELLS = 1 << 19
 # How TreeCluster and ReporTree label a sample that is in a cluster of its own.
 SINGLETONS = ("-1", "singleton")
@@ -45,6 +47,8 @@ def labels_in(table: "Sheet", index: int) -> list[str | None]:
     from parstools.formats.tables.states import label_state
 
     def label_of(cell: str) -> str | None:
+        if _PLAIN_ID(cell):  # as nearly all are
+            return cell
         state = label_state(cell)
         return None if state is None else state[2] or str(int(state[1]))
 
@@ -66,8 +70,12 @@ def read(source: Source) -> list[Column]:
 
 def spelled_labels(table: "Sheet", index: int) -> list[str | None]:
     """As `labels_in`, but each as it is first written."""
+    return _first_spellings(table, index, labels_in(table, index))
+
+
+def _first_spellings(table: "Sheet", index: int, labels: list[str | None]) -> list[str | None]:
     spellings: dict[str | None, str | None] = {None: None}
-    cells = zip(labels_in(table, index), table.column(index))
+    cells = zip(labels, table.column(index))
     return [spellings.setdefault(label, cell.strip()) for label, cell in cells]
 
 
@@ -84,22 +92,21 @@ def _cut_columns(headings: list[str], place: str) -> Iterator[tuple[int, str, bo
 
 def _read_ids(table: "Sheet", index: int, may_be_text: bool) -> History:
     samples, labels = table.column(0), labels_in(table, index)
-    rows = [row for row, label in enumerate(labels) if label and label not in SINGLETONS]
-    distinct = {str(labels[row]): row for row in reversed(rows)}
-    is_number = {label: label.isascii() and label.isdigit() for label in distinct}
-    for label, row in distinct.items():
-        if len(label) > MOST_ID_DIGITS if is_number[label] else not may_be_text:
-            raise DataError(
-                f"'{samples[row]}' has '{label}' under {table.header[index]}, which is no whole "
-                f"number of up to {MOST_ID_DIGITS} digits; mend it",
-                table.place(row),
-            )
-    has_text_ids = not all(is_number.values())
-    spellings = table.column(index) if has_text_ids else labels
-    id_of = {label: str(spellings[row]).strip() for label, row in distinct.items()}
-    # The label counts too, since it lacks what a typist adds: a new id must differ from it.
-    last_id = max((split_id(text)[1] for text in {*id_of, *id_of.values()}), default=0)
-    return History({samples[row]: id_of[str(labels[row])] for row in rows}, last_id, has_text_ids)
+    distinct = set(filter(None, labels)).difference(SINGLETONS)
+    numbers = set(filter(_WHOLE_NUMBER, distinct))
+    texts = distinct - numbers
+    bad = {number for number in numbers if len(number) > MOST_ID_DIGITS}
+    if bad := bad if may_be_text else bad | texts:
+        row = next(row for row, label in enumerate(labels) if label in bad)
+        raise DataError(
+            f"'{samples[row]}' has '{labels[row]}' under {table.header[index]}, which is no whole "
+            f"number of up to {MOST_ID_DIGITS} digits; mend it",
+            table.place(row),
+        )
+    last_id = max([0, *map(int, numbers), *(split_id(text)[1] for text in texts)])
+    cells = zip(samples, labels, _first_spellings(table, index, labels) if texts else labels)
+    ids = {sample: cell for sample, label, cell in cells if cell and label in distinct}
+    return History(ids, last_id, bool(texts))
 
 
 def read_histories(source: Source) -> dict[str, History]:

@@ -25,7 +25,7 @@ def changes(partition: Partition, succession: Succession) -> list[Change]:
     An id that lives on in another cluster has none of its own. So each sample that comes or
     leaves is in just one change; one that leaves is in that of its cluster's heir.
     """
-    earlier_sizes, parts = succession.earlier_sizes, _parts(succession)
+    earlier_sizes, splits = succession.earlier_sizes, _splits(succession)
     found: list[Change] = []
     removed: dict[int, list[str]] = {}
     for old, names in _departures(partition, succession).items():
@@ -38,7 +38,7 @@ def changes(partition: Partition, succession: Succession) -> list[Change]:
         event: Event
         if len(origins) > 1:
             event = "merged"
-        elif origins and len(parts[origins[0]]) > 1:
+        elif origins and origins[0] in splits:
             event = "split"
         elif new not in earlier_sizes:
             event = "new"
@@ -55,12 +55,12 @@ def changes(partition: Partition, succession: Succession) -> list[Change]:
 
 def in_words(succession: Succession) -> Iterator[str]:
     """Each split and each merge."""
-    parts = _parts(succession)
-    for old in sorted((old for old in parts if len(parts[old]) > 1), key=split_id):
-        yield f"cluster {old} split into {_series(sorted(parts[old], key=split_id))}"
+    splits = _splits(succession)
+    for old in sorted(splits, key=split_id):
+        yield f"cluster {old} split into {_series(sorted(splits[old], key=split_id))}"
     merges = {new: olds for new, olds in zip(succession.ids, succession.origins) if len(olds) > 1}
     for new in sorted(merges, key=split_id):
-        whole = all(len(parts[old]) == 1 for old in merges[new])
+        whole = splits.keys().isdisjoint(merges[new])
         yield f"{'' if whole else 'parts of '}clusters {_series(merges[new])} merged into {new}"
 
 
@@ -68,12 +68,14 @@ def _series(ids: list[str]) -> str:
     return f"{', '.join(ids[:-1])} and {ids[-1]}"
 
 
-def _parts(succession: Succession) -> dict[str, list[str]]:
-    """By earlier id: the ids that its members have now."""
+def _splits(succession: Succession) -> dict[str, list[str]]:
+    """Each earlier id whose members now have several, with those."""
+    ids, heirs = succession.ids, succession.heirs
     parts: dict[str, list[str]] = {}
-    for new, origins in zip(succession.ids, succession.origins):
+    for cluster, origins in enumerate(succession.origins):
         for old in origins:
-            parts.setdefault(old, []).append(new)
+            if heirs[old] != cluster:
+                parts.setdefault(old, [ids[heirs[old]]]).append(ids[cluster])
     return parts
 
 

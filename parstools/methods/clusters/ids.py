@@ -35,10 +35,9 @@ def succeed(partition: Partition, earlier: History) -> Succession:
     Of several texts it takes the one that had most members. The rest get new ids, in their order.
     """
     earlier_sizes = Counter(earlier.ids.values())
-    parts = {old: split_id(old) for old in earlier_sizes}
-    known = sorted(sorted(parts), key=parts.__getitem__)
-    rank_of: dict[str | None, int] = {old: rank for rank, old in enumerate(known)}
-    ranks = np.array([rank_of.get(earlier.ids.get(name), -1) for name in partition.names])
+    known = sorted(earlier_sizes, key=split_id if earlier.has_text_ids else int)
+    rank_of: dict[str | None, int] = dict(zip(known, range(len(known))))
+    ranks = np.array([rank_of.get(old, -1) for old in map(earlier.ids.get, partition.names)])
     stayed = ranks >= 0
     olds, clusters, shared = overlaps(ranks[stayed], partition.clusters[stayed])
     origins: list[list[str]] = [[] for _ in range(len(partition))]
@@ -46,27 +45,23 @@ def succeed(partition: Partition, earlier: History) -> Succession:
         origins[cluster].append(known[old])
     order = np.lexsort([-shared, olds])
     offers = order[np.diff(olds[order], prepend=-1) != 0]
-    heirs = {
-        known[old]: heir for old, heir in zip(olds[offers].tolist(), clusters[offers].tolist())
-    }
+    heirs = dict(zip(map(known.__getitem__, olds[offers].tolist()), clusters[offers].tolist()))
 
     def claim(old: str) -> tuple[int, int]:
         members = earlier_sizes[old]
-        return (members if earlier.has_text_ids else members > 1), -parts[old][1]
+        return (members if earlier.has_text_ids else members > 1), -split_id(old)[1]
 
-    ids, last_id = [], earlier.last_id
-    for cluster, size in enumerate(partition.sizes.tolist()):
-        offered = [
-            old
-            for old in origins[cluster]
-            if heirs[old] == cluster and (size == 1 or parts[old][0].lower() != _SINGLETON)
-        ]
-        if offered:
-            ids.append(max(offered, key=claim))
-        else:
-            last_id += 1
-            stem = _CLUSTER if size > 1 else _SINGLETON
-            ids.append(f"{stem if earlier.has_text_ids else ''}{last_id}")
+    sizes = partition.sizes.tolist()
+    ids = [""] * len(partition)
+    for old, heir in heirs.items():
+        is_outgrown = sizes[heir] > 1 and split_id(old)[0].lower() == _SINGLETON
+        if not is_outgrown and (not ids[heir] or claim(old) > claim(ids[heir])):
+            ids[heir] = old
+    last_id = earlier.last_id
+    for cluster in [cluster for cluster, taken in enumerate(ids) if not taken]:
+        last_id += 1
+        stem = _CLUSTER if sizes[cluster] > 1 else _SINGLETON
+        ids[cluster] = f"{stem if earlier.has_text_ids else ''}{last_id}"
     return Succession(earlier, ids, last_id, origins, ~stayed, heirs, earlier_sizes)
 
 
