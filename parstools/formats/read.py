@@ -42,15 +42,17 @@ def read_alignments(sources: Sequence[Source], policy: SymbolPolicy) -> tuple[Al
     """The samples of all sources, under one coding, and how many each source gave."""
     modules = [_module_for(source, registry.ALIGNMENTS, "an alignment") for source in sources]
     tables = [source for source in sources if detect.format_of(source) == "table"]
+    if tables and policy.reference is not None:
+        raise DataError("a table has no reference genome; drop --reference", tables[0].name)
     if len(tables) == len(sources):
         return modules[0].read(sources, policy)
     if tables:
         message = "a table cannot be compared with sequences; give two of a kind"
         raise DataError(message, tables[0].name)
 
-    from parstools.formats.alignments.sequences import SequenceBuilder
+    from parstools.formats.genomes.builder import GenomeBuilder
 
-    builder = SequenceBuilder(policy, sources[0].workers)
+    builder = GenomeBuilder(policy, sources[0].workers)
     sizes: list[int] = []
     for source, module in zip(sources, modules):
         builder.start_file(source.name, source.note)

@@ -7,6 +7,7 @@ ALIGNMENTS = {
     "tnt": "tnt.alignment",
     "clustal": "alignments.clustal",
     "stockholm": "alignments.stockholm",
+    "maple": "genomes.maple",
     "table": "tables.characters",
 }
 TREES = {

@@ -13,6 +13,7 @@ _XREAD = rb"xread\s*+['\d]"
 _TREAD = rb"tread\s*+(?:'|\([^();]*+\(|\((?:\s*+[^\s();]++){3})"
 # PHYLIP and PAML put a line of counts before their trees.
 _COUNTED_TREES = rb"\d++(?:[ \t]++\d++)?[ \t]*+\n\s*+%s\((?:\(|[^;]*+;)" % _COMMENTS
+_VCF = rb"##fileformat=VCF|(?:##.*+\n)*+#CHROM\tPOS\t"
 _SIGNATURES = {
     "stockholm": rb"# STOCKHOLM",
     "nexus": _COMMENTS + rb"(?i:#\s?nexus\b|begin\s++\w++\s*+;)",
@@ -33,6 +34,11 @@ _FOREIGN = {
 }
 _PHYLIP = re.compile(rb"\d++[ \t]++\d++(?:[ \t]++[A-Za-z])*+[ \t]*+(?:\n|\Z)")
 _FASTA_AFTER_TEXT = re.compile(rb"(?:.*+\n){1,10}?>.*+\n[A-Za-z0-9?.*-]++\n")
+_FIRST_NAME = re.compile(rb"\s*+>(.*+)")
+_LATER_RECORD = re.compile(
+    rb"\n>(?P<name>.*+)"
+    rb"(?:\s++(?:(?P<difference>[^\s\d>][ \t]++\d)|(?P<sequence>[^>])))?"
+)
 _LONGEST_HEAD = 1 << 26
 _PADDED_BYTES = 1000
 NO_BREAK_SPACE = "\u00a0".encode()
@@ -51,7 +57,29 @@ def sure_format(source: Source) -> str | None:
         if re.match(signature, head):
             message = f"this is {name} format, which parstools does not read; see parstools(7)"
             raise DataError(message, source.name)
-    return next((name for name, start in _SIGNATURES.items() if re.match(start, head)), None)
+    found = next((name for name, start in _SIGNATURES.items() if re.match(start, head)), None)
+    return "maple" if found == "fasta" and _is_maple(source) else found
+
+
+def is_vcf(source: Source) -> bool:
+    return bool(re.match(_VCF, _start(source)))
+
+
+def _is_maple(source: Source) -> bool:
+    """Both start with a sequence. The next record that has any text tells MAPLE from FASTA."""
+    if not (first := _FIRST_NAME.match(source.head)):
+        return False
+    has_empty_record = False
+    while True:
+        for record in _LATER_RECORD.finditer(source.head, first.end()):
+            if record["difference"]:
+                return True
+            if record["sequence"] and record["name"].strip() != first[1].strip():
+                return False
+            has_empty_record |= not record["sequence"]
+        if not look_further(source):
+            # Either no sample differs from the reference, or this is FASTA that is cut short.
+            return has_empty_record and first[1].strip().lower() in (b"ref", b"reference")
 
 
 def likely_format(source: Source) -> str | None:

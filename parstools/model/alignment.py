@@ -11,6 +11,7 @@ from parstools.model.alphabet import MOLECULAR, Alphabet
 from parstools.model.analysis import Analysis, StepMatrix
 from parstools.model.arrays import first_equals, offsets_of
 from parstools.model.check import check_column, check_indexes, require
+from parstools.model.coordinates import Coordinates
 
 MOST_SAMPLES = 1 << 23
 MOST_SITES = (1 << 31) - 1
@@ -39,6 +40,7 @@ class Alignment:
     synonyms: Mapping[str, str] = field(default_factory=dict)  # what else a tree may call a sample
     step_matrices: list[StepMatrix | None] | None = None  # by site; an ordered site has none
     analysis: Analysis = field(default_factory=Analysis)
+    coordinates: Coordinates | None = None  # where the sites lie in a genome, if that is known
 
     def __post_init__(self) -> None:
         sites, codes = len(self.reference), len(self.alphabet.sets)
@@ -61,6 +63,7 @@ class Alignment:
             self.step_matrices is None or len(self.step_matrices) == sites,
             "step matrices are listed by site",
         )
+        require(self.coordinates is None or len(self.coordinates) == sites, "sites need positions")
         if self.weights is not None:
             check_column("weights", self.weights, np.float64, sites)
             require((self.weights >= 0).all(), "weights must be numbers from 0 up")
@@ -87,7 +90,13 @@ class Alignment:
     def for_kernels(self) -> run_kernels.RunRows:
         return run_kernels.RunRows(self.starts, self.runs, self.reference, *self.alphabet.arrays)
 
+    def site_number(self, site: int) -> int:
+        """From 1. In a genome it is the position on the site's chromosome."""
+        return site + 1 if self.coordinates is None else int(self.coordinates.positions[site])
+
     def site_name(self, site: int) -> str:
+        if self.coordinates is not None and self.site_names is None:
+            return self.coordinates.name_of(site)
         return str(site + 1) if self.site_names is None else self.site_names[site]
 
     def can_be_ordered(self) -> np.ndarray:

@@ -91,6 +91,7 @@ class Supermatrix:
             whole,
             alphabet=_at_sites(whole.alphabet, kept),
             reference=whole.reference[is_kept],
+            coordinates=whole.coordinates and whole.coordinates.with_sites(is_kept),
             starts=starts,
             runs=runs,
             site_names=whole.site_names and [whole.site_names[site] for site in kept],

@@ -2,24 +2,30 @@
 
 from collections.abc import Callable
 from dataclasses import replace
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import click
 import numpy as np
 
-from parstools.commands.frame.options import Amount, bundle
+from parstools.commands.frame.command import FILE
+from parstools.commands.frame.options import Amount, bundle, loaded
+from parstools.commands.frame.run import Run
 from parstools.errors import DataError
 from parstools.formats.alignments.symbols import NEVER_ORDERED
 from parstools.model.alignment import Alignment
 from parstools.model.names import NameIndex, fold
 
+if TYPE_CHECKING:
+    from parstools.formats.genomes.masks import Mask
+
 Note = Callable[[str], None]
 
 
 class Assumptions(NamedTuple):
-    weights: tuple[tuple[float, str], ...]
-    exclude: str | None
-    ordered: str | None
+    weights: tuple[tuple[float, str], ...] = ()
+    exclude: str | None = None
+    ordered: str | None = None
+    mask: "Mask | None" = None
 
     def apply(self, alignment: Alignment, note: Note = lambda message: None) -> Alignment:
         if not any(self):
@@ -38,8 +44,12 @@ class Assumptions(NamedTuple):
             weights[_sites("--weight", text, alignment, note)] = weight
         if self.exclude:
             included[_sites("--exclude", self.exclude, alignment, note)] = False
+        if self.mask:
+            included &= ~self.mask.covers(alignment)
         if not (weights * included).any():
-            raise DataError("every site is excluded; check --exclude and --weight")
+            given = {"--exclude": self.exclude, "--mask": self.mask, "--weight": self.weights}
+            options = " and ".join(filter(given.get, given)) or "the file"
+            raise DataError(f"every site is excluded; check {options}")
         return replace(alignment, weights=weights * included)
 
 
@@ -79,6 +89,26 @@ def _weight(text: str) -> tuple[float, str]:
     return Amount().convert(weight, None, None), sites
 
 
+def _mask(run: Run, path: str) -> "Mask":
+    from parstools.formats.genomes import masks
+
+    return masks.read(run.side_input(path, holds="genome"))
+
+
+_EXCLUSIONS = {
+    "exclude": click.option(
+        "--exclude",
+        metavar="SITES",
+        help="Leave out these sites, a named set, or those that are 'uninformative' or 'constant'.",
+    ),
+    "mask": loaded(
+        "mask",
+        _mask,
+        click.option("--mask", type=FILE, help="Leave out the sites in this BED or VCF file."),
+    ),
+}
+# For distances, which count every difference once.
+exclusion_options = bundle("assumed", Assumptions, **_EXCLUSIONS)
 assumption_options = bundle(
     "assumed",
     Assumptions,
@@ -90,11 +120,7 @@ assumption_options = bundle(
         metavar="W:SITES",
         help="Give these sites the weight W, as in 2:1-5,9. May be repeated.",
     ),
-    exclude=click.option(
-        "--exclude",
-        metavar="SITES",
-        help="Leave out these sites, a named set, or those that are 'uninformative' or 'constant'.",
-    ),
+    **_EXCLUSIONS,
     ordered=click.option(
         "--ordered", metavar="SITES", help="Make these sites (or 'all') ordered: 0 to 2 costs 2."
     ),

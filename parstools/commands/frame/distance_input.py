@@ -6,6 +6,7 @@ import click
 import numpy as np
 
 from parstools.commands.frame.advice import Advice
+from parstools.commands.frame.assumptions import Assumptions, exclusion_options
 from parstools.commands.frame.options import Decorator, bundle, given, symbol_options
 from parstools.commands.frame.run import Run
 from parstools.errors import listing
@@ -35,6 +36,7 @@ class Measure(NamedTuple):
     model: Model
     incomplete: str | None
     policy: SymbolPolicy
+    assumed: Assumptions
 
     def load(self, run: Run, source: Source) -> Distances | Edges:
         if read.holds(source) == "alignment":
@@ -48,14 +50,15 @@ class Measure(NamedTuple):
 
     def check_unused(self, run: Run) -> None:
         """Scripts often give every stage the same symbol options, so those are let pass."""
-        if given("model"):
+        for option in filter(given, ["model", "mask", "exclude"]):
             raise click.UsageError(
-                "--model needs an alignment; give it to the command that reads it"
+                f"--{option} needs an alignment; give it to the command that reads it"
             )
-        if given("gaps", "ambiguous", "literal"):
+        if given("gaps", "ambiguous", "literal", "reference"):
             run.note("the input is no alignment, so the symbol options have no effect here")
 
     def between(self, run: Run, alignment: Alignment) -> bridges.Guarded:
+        alignment = self.assumed.apply(alignment, run.note)
         distances = AlignmentDistances(alignment, self.model, run.workers)
         if self.incomplete == "drop":
             return bridges.drop_incomplete(
@@ -82,5 +85,6 @@ def measure_options(model: Model) -> Decorator:
             type=click.Choice(["drop", "keep"]),
             help="What to do with a sample whose missing data would join distant clusters.",
         ),
+        assumed=exclusion_options,
         policy=symbol_options,
     )

@@ -9,10 +9,12 @@ from typing import Any, get_args
 
 import click
 
-from parstools.commands.frame.command import error_boundary
+from parstools.commands.frame.command import FILE, error_boundary
+from parstools.commands.frame.run import Run
 from parstools.formats.alignments.symbols import SymbolPolicy
 from parstools.formats.source import Source
 from parstools.model.alphabet import Kind
+from parstools.model.coordinates import Coordinates
 from parstools.workers import Workers
 
 Function = Callable[..., None]
@@ -36,6 +38,21 @@ def bundle(name: str, make: Callable[..., object], **options: Decorator) -> Deco
     return decorate
 
 
+def loaded(name: str, load: Callable[[Run, str], object], option: Decorator) -> Decorator:
+    """An option that names a file, and whose value is what `load` reads from it, or None."""
+
+    def decorate(function: Function) -> Function:
+        @wraps(function)
+        def loading(run: Run, **values: Any) -> None:
+            if values[name] is not None:
+                values[name] = load(run, values[name])
+            function(run, **values)
+
+        return option(loading)
+
+    return decorate
+
+
 def given(*names: str) -> bool:
     """Whether the user typed any of these parameters."""
     source_of = click.get_current_context().get_parameter_source
@@ -46,6 +63,12 @@ def _policy(**values: Any) -> SymbolPolicy:
     if values["literal"] and given("gaps", "ambiguous"):
         raise click.UsageError("--literal makes every symbol a state: drop --gaps and --ambiguous")
     return SymbolPolicy(**values)
+
+
+def _reference(run: Run, path: str) -> Coordinates:
+    from parstools.formats.genomes import reference
+
+    return reference.read(run.side_input(path, holds="genome"))
 
 
 symbol_options = bundle(
@@ -81,6 +104,16 @@ symbol_options = bundle(
         flag_value=False,
         default=True,
         help="Ignore the file's weights, exclusions and ordering.",
+    ),
+    reference=loaded(
+        "reference",
+        _reference,
+        click.option(
+            "--reference",
+            type=FILE,
+            metavar="FASTA",
+            help="The genome that the samples are aligned to, with the bases that a VCF omits.",
+        ),
     ),
 )
 

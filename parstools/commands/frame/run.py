@@ -13,7 +13,7 @@ from parstools.workers import Workers
 _BAR_DELAY, _BAR_INTERVAL = 1.0, 0.1  # in seconds
 _BAR_WIDTH = 30
 _CLEAR_LINE = "\r\033[K"
-Content = Literal["alignment", "distances", "trees", "clusters", "names"]
+Content = Literal["alignment", "distances", "trees", "clusters", "names", "genome"]
 
 
 def one_line(command: str, message: str) -> str:

@@ -7,6 +7,7 @@ from string import ascii_uppercase, digits
 from typing import Literal, NamedTuple
 
 from parstools.model.alphabet import Alphabet, Kind
+from parstools.model.coordinates import Coordinates
 
 
 class SymbolPolicy(NamedTuple):
@@ -16,6 +17,7 @@ class SymbolPolicy(NamedTuple):
     dots: Literal["match", "gap"] | None = None
     literal: bool = False
     assumptions: bool = True  # whether to read a file's weights, exclusions and ordering
+    reference: Coordinates | None = None  # the whole genome that the samples are aligned to
 
 
 # The IUPAC codes. They are spelled here because importing Biopython's would slow every start.

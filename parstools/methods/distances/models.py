@@ -12,6 +12,7 @@ from parstools.methods.distances.hamming import Hamming
 from parstools.methods.errors import NoSites, UnsuitableModel, WeightedCharacters
 from parstools.model.alignment import Alignment
 from parstools.model.distances import NO_COUNT, Distances
+from parstools.model.supermatrix import Supermatrix
 from parstools.workers import Workers
 
 Model = Literal["count", "p", "jc69", "k80"]
@@ -117,7 +118,7 @@ def _included_sites(alignment: Alignment) -> Alignment:
         raise NoSites("the file excludes every site")
     if len(sites) == alignment.site_count:
         return alignment
-    return Alignment.from_codes(alignment.names, alignment.alphabet, alignment.columns(sites).T)
+    return Supermatrix.of(alignment).with_sites(weights > 0).alignment
 
 
 def _purines_and_pyrimidines(alignment: Alignment) -> Alignment:

@@ -1,0 +1,1 @@
+"""Genomes as differences from a reference: MAPLE, VCF and BCF; and masks."""

@@ -1,0 +1,1 @@
+"""Scanning and writing genomes as differences from a reference."""
