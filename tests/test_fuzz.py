@@ -81,6 +81,19 @@ ccode /2 {g}; blocks 0; tread (0 (1 (2 3))); proc/;
     "stockholm": b"# STOCKHOLM 1.0\n#=GF ID x\na AC.T\nb ACGa\n//\n",
     "phyloxml": b'<phyloxml><phylogeny><clade branch_length="1"><confidence>9</confidence>'
     b"<clade><name>a</name></clade><clade><name>b</name></clade></clade></phylogeny></phyloxml>",
+    "maple": b">ref\nacgtac\ngtac\n>a\nt\t2\nn\t4\t3\n>b\n>ref\nacgtacgtaa\n>c\n-\t1\t2\nr\t10\n",
+    "vcf": b"""##fileformat=VCFv4.2
+##contig=<ID=one,length=90>
+#CHROM POS ID REF ALT QUAL FILTER INFO FORMAT a b c d e
+one 2 . A C,<DEL> . PASS END=9 GT 0 0 0 0 2
+one 4 . ACG ATT,A . . . GT:DP 0/1:3 2/2:1 ./.:0 1|1:8 0/0:9
+one 5 . C G,* . PASS . GT 0/0 0/0 1/1 1/2 1/1
+one 7 . T <NON_REF> . . END=20 GT:DP 0:0 .:1 0:5 0:5 0:5
+one 8 . T A . low . GT 1 1 0 0 0
+two 3 . g y . PASS . GT 1 0 . 0 1
+#CHROM POS ID REF ALT QUAL FILTER INFO FORMAT f
+one 3 . T C . PASS . GT 1
+""".replace(b" ", b"\t"),
     "weights": b"[&W 1/4][&max=5] (a:1,(b:T1,'c''d':inf)x);(a,b)[0.5000];\n",
     "pairs": b"id1\tid2\tdistance\tmax\tpart\na\tb\t1\t5\t\nc\tc\t0\t5\t1/1\n",
     "molten": b"a\ta\t0\na\tb\t2\nb\ta\t2\nb\tb\t0\n",

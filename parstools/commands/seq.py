@@ -28,6 +28,8 @@ _ENDINGS = {
     **dict.fromkeys(["phy", "phylip"], "phylip"),
     **dict.fromkeys(["nex", "nexus", "nxs"], "nexus"),
     "tnt": "tnt",
+    "maple": "maple",
+    "vcf": "vcf",
     "tsv": "table",
 }
 
@@ -78,7 +80,9 @@ def main(
     """Convert alignments, choose their samples and sites, and join several side by side by name."""
     chosen = to if given("to") else format_by_ending(run.out, _ENDINGS)
     notes: list[str] = []  # about what is written, so they wait until that is certain
-    matrix, own_format = _read(run, files or ("-",), choice, policy, notes)
+    matrix, own_format = _read(run, files or ("-",), choice, policy, assumed, notes)
+    coordinates = matrix.alignment.coordinates
+    whole_length = len(matrix.numbers) if coordinates is None or coordinates.is_whole else None
     matrix = replace(matrix, alignment=assumed.apply(matrix.alignment, notes.append))
     if matrix.alignment.weights is not None and not matrix.alignment.weights.any():
         raise DataError("every site is excluded; use --no-assumptions to include them")
@@ -86,7 +90,8 @@ def main(
         matrix = _good_samples(matrix, min_called, max_ambiguous, notes)
     if variable:
         matrix = sites.only_variable(matrix)
-    writer = Writer(matrix, run.workers, policy.literal, policy.literal or policy.gaps == "state")
+    gaps_by_option = policy.literal or policy.gaps == "state"
+    writer = Writer(matrix, run.workers, policy.literal, gaps_by_option, whole_length)
     if chosen == "stats":
         output = _stats(matrix)
     else:
@@ -103,7 +108,12 @@ def _stats(matrix: Supermatrix) -> Output:
 
 
 def _read(
-    run: Run, files: tuple[str, ...], choice: Choice, policy: SymbolPolicy, notes: list[str]
+    run: Run,
+    files: tuple[str, ...],
+    choice: Choice,
+    policy: SymbolPolicy,
+    assumed: Assumptions,
+    notes: list[str],
 ) -> tuple[Supermatrix, str]:
     """The chosen samples of all inputs, joined under their new names; and the first's format."""
     selection = choice.load(run)
@@ -111,13 +121,21 @@ def _read(
     for file in files:
         source = run.input(file)
         formats.append(detect.format_of(source))
-        parts.append(samples.select(read.read_alignment(source, policy), selection, source.name))
+        # Of several inputs, any but a VCF may be another gene.
+        own = policy if len(files) == 1 or formats[-1] == "vcf" else policy._replace(reference=None)
+        parts.append(samples.select(read.read_alignment(source, own), selection, source.name))
+    if policy.reference is not None and len(files) > 1 and "vcf" not in formats:
+        raise click.UsageError("--reference is for one alignment: join first, and pipe that on")
     if error := unmatched(selection):
         raise error
     notes += unused_names(selection)
     if not any(map(len, parts)):
         raise DataError("no sample is left; check --samples and --drop")
     matrix = joining.join(parts, list(map(_title, files)))
+    if len(parts) > 1 and any(part.coordinates for part in parts):
+        if assumed.mask:
+            raise click.UsageError("joined sites lose their positions: apply --mask to each input")
+        notes.append("joined sites lose their positions, and are numbered from 1")
     total = len(matrix.alignment)
     if lacking := [file for file, part in zip(files, parts) if len(part) < total]:
         notes.append(f"not all {total} samples are in {listing(lacking)}; their sites are missing")

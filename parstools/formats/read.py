@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from importlib import import_module
 from types import ModuleType
-from typing import Literal
+from typing import Any, Literal
 
 from parstools.errors import DataError
 from parstools.formats import detect, registry, signatures
@@ -53,10 +53,20 @@ def read_alignments(sources: Sequence[Source], policy: SymbolPolicy) -> tuple[Al
     from parstools.formats.genomes.builder import GenomeBuilder
 
     builder = GenomeBuilder(policy, sources[0].workers)
+    vcfs = [source for source in sources if detect.format_of(source) == "vcf"]
+    if 0 < len(vcfs) < len(sources) and policy.reference is None:
+        message = "a VCF omits bases that whole sequences have; give them with --reference"
+        raise DataError(message, vcfs[0].name)
+    readers: list[Any] = list(modules)
+    if vcfs:
+        from parstools.formats.genomes.variants import Variants
+
+        variants = Variants(vcfs, policy.reference)
+        readers = [variants if own in vcfs else module for own, module in zip(sources, modules)]
     sizes: list[int] = []
-    for source, module in zip(sources, modules):
+    for source, reader in zip(sources, readers):
         builder.start_file(source.name, source.note)
-        module.read(source, builder)
+        reader.read(source, builder)
         sizes.append(len(builder.names) - sum(sizes))
     return builder.finish(), sizes
 

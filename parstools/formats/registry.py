@@ -8,6 +8,7 @@ ALIGNMENTS = {
     "clustal": "alignments.clustal",
     "stockholm": "alignments.stockholm",
     "maple": "genomes.maple",
+    "vcf": "genomes.variants",
     "table": "tables.characters",
 }
 TREES = {

@@ -13,8 +13,9 @@ _XREAD = rb"xread\s*+['\d]"
 _TREAD = rb"tread\s*+(?:'|\([^();]*+\(|\((?:\s*+[^\s();]++){3})"
 # PHYLIP and PAML put a line of counts before their trees.
 _COUNTED_TREES = rb"\d++(?:[ \t]++\d++)?[ \t]*+\n\s*+%s\((?:\(|[^;]*+;)" % _COMMENTS
-_VCF = rb"##fileformat=VCF|(?:##.*+\n)*+#CHROM\tPOS\t"
+_VCF = rb"##fileformat=VCF|(?:##.*+\n)*+#CHROM\s++POS\s++ID\s"
 _SIGNATURES = {
+    "vcf": _VCF,
     "stockholm": rb"# STOCKHOLM",
     "nexus": _COMMENTS + rb"(?i:#\s?nexus\b|begin\s++\w++\s*+;)",
     "fasta": rb"(?:[;#].*+\s*+)*+>",
@@ -26,7 +27,6 @@ _SIGNATURES = {
 }
 # These would pass for tables, and be misread.
 _FOREIGN = {
-    "VCF": rb"##fileformat=VCF|#CHROM\t",
     "FASTQ": rb"@.*+\n[A-Za-z]++\n\+",
     "SAM": rb"@(?:HD|SQ)\t",
     "MEGA": rb"(?i:#mega\b)",

@@ -1,12 +1,14 @@
 """An input: a file or standard input, decompressed, in chunks with plain line ends."""
 
 import errno
+import io
 import os
+import re
 import sys
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from itertools import chain
-from typing import BinaryIO, TextIO
+from typing import Any, BinaryIO, TextIO
 
 from xopen import xopen
 
@@ -15,6 +17,10 @@ from parstools.workers import Workers
 
 CHUNK = 1 << 20
 _WORKBOOK_STARTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")  # .xlsx and .ods; .xls
+_BCF_START = b"BCF\x02"
+# From the SAM specification: bgzip's blocks have the extra field BC, and an empty one comes last.
+_BGZIP_END = bytes.fromhex("1f8b08040000000000ff0600424302001b0003000000000000000000")
+_BGZIP_START = re.compile(rb"(?s)\x1f\x8b\x08\x04.{8}BC")
 
 
 def standard_stream(stream: TextIO | None, name: str) -> BinaryIO:
@@ -47,11 +53,35 @@ def _open(path: str, name: str) -> BinaryIO:
     return open(os.open(path, os.O_RDONLY), "rb")
 
 
+class _Bgzip(io.RawIOBase):
+    """A killed writer leaves whole blocks of whole lines, so only the end shows what is lost."""
+
+    def __init__(self, packed: BinaryIO) -> None:
+        self._packed = packed
+        self._tail = b""
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        data = self._packed.read(len(buffer))
+        if not data and self._tail != _BGZIP_END:
+            raise EOFError("bgzip's last block is absent")
+        buffer[: len(data)] = data
+        self._tail = (self._tail + data)[-len(_BGZIP_END) :]
+        return len(data)
+
+
+def _with_end_checked(packed: Any) -> BinaryIO:
+    is_bgzip = _BGZIP_START.match(packed.peek(len(_BGZIP_END)))
+    return io.BufferedReader(_Bgzip(packed), CHUNK) if is_bgzip else packed
+
+
 def _read(path: str, name: str) -> Iterator[bytes]:
     with _open(path, name) as packed:
         widen_pipe(packed)
         try:
-            with xopen(packed, "rb", threads=0) as file:
+            with xopen(_with_end_checked(packed), "rb", threads=0) as file:
                 yield from iter(lambda: file.read(CHUNK), b"")
         except MemoryError:
             raise
@@ -90,6 +120,11 @@ class Source:
         self.is_workbook = first.startswith(_WORKBOOK_STARTS)
         if self.is_workbook:
             first = self._first_sheet(b"".join([first, *chunks]))
+        if first.startswith(_BCF_START):
+            from parstools.formats.genomes import bcf
+
+            chunks = bcf.as_text(chain([first], chunks), self.name)
+            first = next(chunks)
         self._rest = _with_plain_line_ends(chain([first], chunks))
         self.head = next(self._rest, b"").removeprefix(b"\xef\xbb\xbf")
         if not self.head or self.head.isspace():

@@ -19,3 +19,11 @@ def record_type(example: dict, integer_type: type = np.int64) -> np.dtype:
     """
     fields = example.items()
     return np.dtype([(name, float if type(x) is float else integer_type) for name, x in fields])
+
+
+def doubled(full: object) -> np.ndarray:
+    """A copy with as much room again, which takes no memory until it is used."""
+    old = np.asarray(full)
+    new = np.empty(2 * len(old), old.dtype)
+    new[: len(old)] = old
+    return new

@@ -161,7 +161,6 @@ def test_dialects(text, expected):
         (fasta_of(["RYRYKMSWAC", "RYRYKMSWAE"]), "'s1' has 'E' at site 10"),
         (fasta_of(["0101", "0{01"]), "unclosed '{' at site 2"),
         ("my samples, 2021\n>a\nACGT\n", "text before"),
-        ("##fileformat=VCFv4.2\n#CHROM\tPOS\n", "VCF"),
     ],
 )
 def test_errors_name_the_cause(text, message):

@@ -55,7 +55,7 @@ class Assumptions(NamedTuple):
 
 def _sites(option: str, text: str, alignment: Alignment, note: Note) -> np.ndarray:
     """A word is a site's name; or else a set of the file's; or else one that the data give."""
-    from parstools.formats.alignments.sites import parse_sites
+    from parstools.formats.alignments.sites import parse_positions, parse_sites
     from parstools.model import variation
 
     by_data = {
@@ -77,6 +77,8 @@ def _sites(option: str, text: str, alignment: Alignment, note: Note) -> np.ndarr
         return by_data[fold(name)](alignment) if fold(name) in by_data else None
 
     try:
+        if alignment.coordinates is not None and alignment.site_names is None:
+            return parse_positions(text, alignment.coordinates, find_set)
         return parse_sites(text, alignment.site_count, alignment.site_names, find_set)
     except DataError as error:
         raise DataError(str(error), option) from None

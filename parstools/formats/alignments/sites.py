@@ -9,6 +9,8 @@ import numpy as np
 
 from parstools.errors import DataError
 from parstools.formats.quoting import unquote
+from parstools.model.alignment import MOST_SITES
+from parstools.model.coordinates import Coordinates
 from parstools.model.names import NameIndex, fold
 
 _END = r"""'(?:[^']|'')*'|"[^"]*"|[^\s,\\'"-]+"""
@@ -62,11 +64,13 @@ def parse_sites(
     *,
     offset: int = 0,
     noun: str = "site",
+    positions: np.ndarray | None = None,
 ) -> np.ndarray:
     """The 0-based sites of a 1-based list, ascending and distinct. Taxa are listed alike.
 
     A number is a position, even if it is also a column's name; quoted, it is a name.
     `find_set` gives the sites of a named set. All others have `offset` added.
+    If only some `positions` have a site, numbers are those, and `site_count` is their limit.
     """
     index = cache(lambda: NameIndex(site_names or (), fold))  # most lists name no site
 
@@ -103,6 +107,9 @@ def parse_sites(
             first, last = site_of(start), site_of(stop or start)
         if first > last or not step:
             raise DataError(f"the range '{span[0].strip()}' does not run upwards; mend it")
+        if positions is not None:
+            within = np.arange(*positions.searchsorted([first, last + 1], "right"))
+            return offset + within[(positions[within].astype(np.int64) - 1 - first) % step == 0]
         return np.arange(offset + first, offset + last + 1, step)
 
     parts = []
@@ -120,4 +127,33 @@ def parse_sites(
                 raise DataError(f"'{text[at : at + 20]}' is no list such as 1-5,9")
             parts.append(by_range(span))
             at = span.end()
+    return union(parts)
+
+
+def parse_positions(
+    text: str, coordinates: Coordinates, find_set: Callable[[str], np.ndarray | None]
+) -> np.ndarray:
+    """As `parse_sites`, in a genome. A chromosome is a set, and chr2:100-200 is a part of one."""
+    by_name = {own.name: (own, sites) for own, sites in coordinates.by_chromosome()}
+
+    def within(name: str, listed: str, find: Callable[[str], np.ndarray | None]) -> np.ndarray:
+        chromosome, sites = by_name[name]
+        limit, positions = chromosome.length or MOST_SITES, coordinates.positions[sites]
+        return parse_sites(listed, limit, None, find, offset=sites.start, positions=positions)
+
+    def find_region(word: str) -> np.ndarray | None:
+        name, _, span = word.rpartition(":")
+        if word in by_name and not word.isdigit():
+            name, span = word, "all"
+        return within(name, span, lambda _: None) if name in by_name else find_set(word)
+
+    if len(by_name) == 1:
+        return within(*by_name, text, find_region)
+    parts = []
+    for word in text.replace(",", " ").split():
+        sites = np.arange(len(coordinates)) if word.lower() == "all" else find_region(word)
+        if sites is None:
+            example = f"{coordinates.chromosomes[0].name}:100-200"
+            raise DataError(f"'{word}' names none of the chromosomes; write it as {example}")
+        parts.append(sites)
     return union(parts)

@@ -18,22 +18,20 @@ class GenomeBuilder(SequenceBuilder):
         self,
         names: Sequence[str],
         lines: Sequence[int],
-        genome: Coordinates,
+        bases: np.ndarray,
         starts: np.ndarray,
         runs: np.ndarray,
     ) -> None:
-        """Row i is the genome's bases, overwritten by runs[starts[i]:starts[i + 1]]."""
+        """Row i is `bases`, overwritten by runs[starts[i]:starts[i + 1]]."""
         if not names:
             return
-        self._check_sizes(np.full(len(names), len(genome)), self._add_names(names, lines))
-        if self.coordinates is None:
-            self.coordinates = genome
+        self._check_sizes(np.full(len(names), len(bases)), self._add_names(names, lines))
         if self._reference is None and not self._held:
-            self._reference = genome.bases
+            self._reference = bases
         shared_reference = self._encode_held()
         while self._encoding:
             self._encoded.append(self._encoding.popleft()())
-        starts, runs = rebase(starts, runs, genome.bases, shared_reference)
+        starts, runs = rebase(starts, runs, bases, shared_reference)
         self._encoded.append((np.diff(starts), runs))
 
     def finish(self) -> Alignment:

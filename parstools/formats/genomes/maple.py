@@ -47,11 +47,12 @@ def read(source: Source, builder: GenomeBuilder) -> None:
                     raise DataError(_FAULTS["reference"], source.place(lines[first]))
                 own = slice(first, stop)
                 builder.add_differences(
-                    names[own], lines[own], genome, starts[first : stop + 1], runs
+                    names[own], lines[own], genome.bases, starts[first : stop + 1], runs
                 )
             if stop < len(records):
                 sequence = text[records["sequence_start"][stop] : records["sequence_stop"][stop]]
                 genome = _reference(names[stop], sequence, genome, source.place(lines[stop]))
+                builder.coordinates = builder.coordinates or genome
             first = stop + 1
         line += line_count
 

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 from typing import NamedTuple
 
+from parstools.formats.genomes import maple_writer, vcf_writer
 from parstools.formats.writers import fasta, nexus, phylip, table, tnt
 from parstools.formats.writers.coding import GAP, extra_states, written_kind
 from parstools.formats.writers.errors import Unwritable
@@ -15,6 +16,7 @@ from parstools.workers import Workers
 _GAP_STATE = "gaps as a state"
 _ASSUMPTIONS = ("exclusions", "weights", "ordering", _GAP_STATE)
 _EVERYTHING = (*_ASSUMPTIONS, "character sets", "site labels", "state labels")
+_UNKNOWN_IN_MAPLE = "the excluded sites ({}) are unknown in the reference, and so in every sample"
 
 
 class Format(NamedTuple):
@@ -28,6 +30,8 @@ FORMATS = {
     "phylip": Format("PHYLIP", phylip.write),
     "nexus": Format("NEXUS", nexus.write, _EVERYTHING),
     "tnt": Format("TNT", tnt.write, _EVERYTHING),
+    "maple": Format("MAPLE", maple_writer.write, ("positions",)),
+    "vcf": Format("VCF", vcf_writer.write, ("positions", "chromosomes")),
     "table": Format("a table", table.write, ("site labels",)),
 }
 
@@ -43,6 +47,7 @@ class Writer(NamedTuple):
     workers: Workers
     literal: bool
     gaps_by_option: bool  # if so, their meaning is the user's to give again, and is not lost
+    whole_length: int | None = None  # see Request
 
     def in_format(self, name: str) -> Output:
         """Excluded sites are left out, if the format cannot mark them."""
@@ -51,14 +56,19 @@ class Writer(NamedTuple):
         if "exclusions" not in form.holds:
             matrix = matrix.without_excluded_sites()
             if count := self.matrix.alignment.site_count - matrix.alignment.site_count:
-                notes.append(
-                    f"left out the excluded sites ({count}): {form.title} cannot mark them"
-                )
+                note = f"left out the excluded sites ({count}): {form.title} cannot mark them"
+                notes.append(_UNKNOWN_IN_MAPLE.format(count) if name == "maple" else note)
+        if "site labels" in form.holds and self.whole_length is None:
+            matrix = _with_positions_as_labels(matrix)
         is_mixed = len(set(map(written_kind, matrix.parts()))) > 1
         if (name != "nexus" or is_mixed) and not self.literal:
             matrix = _without_extra_states(matrix, notes)
         lost = [thing for thing in self._contents(matrix) if thing not in form.holds]
-        chunks = form.write(Request(matrix, self.workers, self.literal, notes.append, lost.append))
+        chunks = form.write(
+            Request(
+                matrix, self.workers, self.literal, notes.append, lost.append, self.whole_length
+            )
+        )
         if not lost:
             return Output(chunks, notes, None)
         *others, last = dict.fromkeys(lost)
@@ -100,6 +110,19 @@ class Writer(NamedTuple):
             yield "site labels"
         if any(map(any, alignment.state_labels or ())):
             yield "state labels"
+        if alignment.coordinates is not None:
+            if self.whole_length is None:
+                yield "positions"
+            if len(alignment.coordinates.chromosomes) > 1:
+                yield "chromosomes"
+
+
+def _with_positions_as_labels(matrix: Supermatrix) -> Supermatrix:
+    alignment = matrix.alignment
+    if alignment.coordinates is None:
+        return matrix
+    labels = list(map(alignment.site_name, range(alignment.site_count)))
+    return replace(matrix, alignment=replace(alignment, site_names=labels, coordinates=None))
 
 
 def _without_extra_states(matrix: Supermatrix, notes: list[str]) -> Supermatrix:

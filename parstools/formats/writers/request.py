@@ -15,3 +15,4 @@ class Request(NamedTuple):
     literal: bool  # whether each symbol was read as a state of its own
     note: Callable[[str], None]
     lose: Callable[[str], None]  # names a thing that the data have and the output lacks
+    whole_length: int | None = None  # the sites read, unless they were just those of a VCF

@@ -1,4 +1,5 @@
 # Small steps of scanning that MAPLE and VCF share.
+from libc.string cimport memcmp, strlen
 from parstools.kernels.types cimport Byte, Index, Long, TextPtr
 
 cdef enum:
@@ -23,3 +24,7 @@ cdef inline Long take_number(TextPtr text, Index* at) noexcept nogil:
         number = min(number * 10 + (text[at[0]] - c'0'), HUGE_NUMBER)
         at[0] += 1
     return number
+
+cdef inline bint starts_with(TextPtr text, Index at, Index stop, const char* word) noexcept nogil:
+    cdef Index size = strlen(word)
+    return stop - at >= size and memcmp(text + at, word, size) == 0

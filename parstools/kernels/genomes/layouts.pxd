@@ -10,3 +10,24 @@ cdef struct MapleRecord:
     Long sequence_stop
 
 ctypedef MapleRecord[::1] MapleRecords
+
+# A set of bases has a bit for each of A, C, G and T.
+cdef enum:
+    ANY_BASE = 0xF
+    MISSING = 0x10  # apart from those, so that a call of bases can be seen to override it
+
+# A stretch over which a VCF's sample is not as REF.
+cdef struct Call:
+    Int sample
+    Int bases
+    Int start
+    Int stop
+
+ctypedef Call[::1] Calls
+
+# Where a VCF record's field, or one of its alleles, lies.
+cdef struct Field:
+    Long start
+    Long stop
+
+ctypedef Field[::1] Fields

@@ -13,6 +13,8 @@ from cython.cimports.parstools.kernels.runs import (
 )
 from cython.cimports.parstools.kernels.types import Index
 
+from parstools.kernels.arrays import doubled
+
 
 @cython.final
 @cython.cclass
@@ -34,7 +36,7 @@ class RunList:
         while start < stop:
             if self.count == self.runs.shape[0]:
                 with cython.gil:
-                    self.runs = np.concatenate([self.runs, np.empty(self.count, np.uint64)])
+                    self.runs = doubled(self.runs)
             run: Run = make_run(start, min(stop - start, LONGEST_RUN), code)
             self.runs[self.count] = run
             self.count += 1

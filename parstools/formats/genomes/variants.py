@@ -1,0 +1,127 @@
+"""The batches of one or more VCFs, laid on one list of sites."""
+
+from collections.abc import Sequence
+from itertools import chain
+
+import numpy as np
+
+from parstools.errors import DataError, listing
+from parstools.formats.genomes.bases import SET_OF, SYMBOL_OF, UNKNOWN
+from parstools.formats.genomes.builder import GenomeBuilder
+from parstools.formats.genomes.vcf import Batch, Records, read_batches
+from parstools.formats.source import Source
+from parstools.kernels.genomes.calls import rows_of
+from parstools.kernels.genomes.vcf import CALL
+from parstools.model.alignment import MOST_SITES
+from parstools.model.arrays import offsets_of
+from parstools.model.coordinates import Chromosome, Coordinates
+
+_ONE_GENOME = "all samples must be called against one reference"
+
+
+class Variants:
+    """Each VCF covers sites of its own, so all are scanned before any is given to the builder."""
+
+    def __init__(self, sources: Sequence[Source], reference: Coordinates | None) -> None:
+        self._batches = {source: read_batches(source) for source in sources}
+        self._genome = reference or _covered_sites([*chain(*self._batches.values())])
+
+    def read(self, source: Source, builder: GenomeBuilder) -> None:
+        builder.declared.kind = "dna"
+        builder.coordinates = self._genome
+        for batch in self._batches[source]:
+            lines = [batch.line] * len(batch.names)
+            builder.add_differences(batch.names, lines, *_rows(batch, self._genome))
+
+
+def _covered_sites(batches: Sequence[Batch]) -> Coordinates:
+    """The positions that some record covers. Chromosomes stand in the order in which they come."""
+    lengths: dict[str, int | None] = {}
+    for batch in batches:
+        own = _chromosomes_of(batch)
+        if lengths and own and lengths.keys().isdisjoint(own):
+            problem = f"has {listing(own, 3)}, but the VCF before has {listing(lengths, 3)}"
+            advice = "give a chromosome one name, or give --reference if it is the only one"
+            raise DataError(f"{problem}; {advice}", _place(batch))
+        for name, length in own.items():
+            if length and lengths.get(name) not in (None, length):
+                problem = f"'{name}' has the length {length:,}, but {lengths[name]:,} before"
+                raise DataError(f"{problem}; {_ONE_GENOME}", _place(batch))
+            lengths[name] = length or lengths.get(name)
+    by_chromosome = [_covered(batches, Chromosome(*each)) for each in lengths.items()]
+    counts = np.array([len(positions) for positions, _ in by_chromosome], np.int64)
+    if not counts.any():
+        problem = "has no record that passes FILTER, so no site"
+        raise DataError(f"{problem}; check the file, or give --reference", batches[0].file)
+    if counts.sum() > MOST_SITES:
+        raise DataError(f"more than {MOST_SITES:,} sites, the limit", batches[0].file)
+    positions, bases = map(np.concatenate, zip(*by_chromosome))
+    chromosomes = [Chromosome(*each) for each in lengths.items()]
+    return Coordinates(chromosomes, offsets_of(counts), positions, bases)
+
+
+def _place(batch: Batch) -> str:
+    return f"{batch.file}:{batch.line}"
+
+
+def _chromosomes_of(batch: Batch) -> dict[str, int | None]:
+    return {name: batch.lengths.get(name) for name in [*batch.lengths, *batch.records]}
+
+
+def _covered(batches: Sequence[Batch], chromosome: Chromosome) -> tuple[np.ndarray, np.ndarray]:
+    having = [batch for batch in batches if chromosome.name in batch.records]
+    parts = [batch.records[chromosome.name] for batch in having]
+    for batch, part in zip(having, parts):
+        _check_reach(batch, part.positions, chromosome)
+    if len(parts) == 1:
+        return parts[0].positions, parts[0].bases
+    positions = np.unique(np.concatenate([np.empty(0, np.int32), *(p.positions for p in parts)]))
+    bases = np.full(len(positions), UNKNOWN, np.uint8)
+    for part in reversed(parts):
+        is_known = part.bases != UNKNOWN
+        bases[positions.searchsorted(part.positions[is_known])] = part.bases[is_known]
+    return positions, bases
+
+
+def _check_reach(batch: Batch, positions: np.ndarray, chromosome: Chromosome) -> None:
+    if chromosome.length is not None and (last := positions.max(initial=0)) > chromosome.length:
+        problem = (
+            f"a record reaches {last:,}, but '{chromosome.name}' ends at {chromosome.length:,}"
+        )
+        raise DataError(f"{problem}; check the reference, and the ##contig line", batch.file)
+
+
+def _rows(batch: Batch, genome: Coordinates) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The bases, starts and runs. This uses up the batch, whose sites `genome` must have."""
+    by_name = {chromosome.name: (chromosome, sites) for chromosome, sites in genome.by_chromosome()}
+    own = _chromosomes_of(batch)
+    if len(own) == len(by_name) == 1:
+        by_name = dict(zip(own, by_name.values()))
+    for name, length in own.items():
+        if name in by_name and length not in (None, expected := by_name[name][0].length):
+            problem = f"'{name}' has the length {length:,}, but {expected:,} in the reference"
+            raise DataError(f"{problem}; {_ONE_GENOME}", _place(batch))
+    if strays := [name for name in batch.records if name not in by_name]:
+        problem = f"the reference has no chromosome '{strays[0]}', only {listing(by_name, 3)}"
+        raise DataError(f"{problem}; {_ONE_GENOME}", batch.file)
+    bases, parts = genome.bases.copy(), []
+    for name in sorted(batch.records, key=lambda name: by_name[name][1].start):
+        records, (chromosome, sites) = batch.records.pop(name), by_name[name]
+        _check_reach(batch, records.positions, chromosome)
+        positions = genome.positions[sites]
+        covered = positions.searchsorted(records.positions) + sites.start
+        _check_refs(records, bases[covered], name, batch.file)
+        bases[covered] = records.bases
+        for end in ("start", "stop"):
+            records.calls[end] = positions.searchsorted(records.calls[end], "right") + sites.start
+        parts.append(records.calls)
+    calls = parts[0] if len(parts) == 1 else np.concatenate([np.empty(0, CALL), *parts])
+    return bases, *rows_of(calls, len(batch.names), len(genome), SYMBOL_OF)
+
+
+def _check_refs(records: Records, expected: np.ndarray, chromosome: str, file: str) -> None:
+    """N fits any base. So does a gap in the reference, which is in no set."""
+    differs = (SET_OF[records.bases] & SET_OF[expected] == 0) & (SET_OF[expected] > 0)
+    for at in np.flatnonzero(differs):
+        ref = f"REF has {chr(records.bases[at])} at {chromosome}:{records.positions[at]}"
+        raise DataError(f"{ref}, but the reference has {chr(expected[at])}; {_ONE_GENOME}", file)
