@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from importlib import import_module
 from types import ModuleType
-from typing import Literal
+from typing import Any, Literal
 
 from parstools.errors import DataError
 from parstools.formats import detect, registry, signatures
@@ -42,19 +42,31 @@ def read_alignments(sources: Sequence[Source], policy: SymbolPolicy) -> tuple[Al
     """The samples of all sources, under one coding, and how many each source gave."""
     modules = [_module_for(source, registry.ALIGNMENTS, "an alignment") for source in sources]
     tables = [source for source in sources if detect.format_of(source) == "table"]
+    if tables and policy.reference is not None:
+        raise DataError("a table has no reference genome; drop --reference", tables[0].name)
     if len(tables) == len(sources):
         return modules[0].read(sources, policy)
     if tables:
         message = "a table cannot be compared with sequences; give two of a kind"
         raise DataError(message, tables[0].name)
 
-    from parstools.formats.alignments.sequences import SequenceBuilder
+    from parstools.formats.genomes.builder import GenomeBuilder
 
-    builder = SequenceBuilder(policy, sources[0].workers)
+    builder = GenomeBuilder(policy, sources[0].workers)
+    vcfs = [source for source in sources if detect.format_of(source) == "vcf"]
+    if 0 < len(vcfs) < len(sources) and policy.reference is None:
+        message = "a VCF omits bases that whole sequences have; give them with --reference"
+        raise DataError(message, vcfs[0].name)
+    readers: list[Any] = list(modules)
+    if vcfs:
+        from parstools.formats.genomes.variants import Variants
+
+        variants = Variants(vcfs, policy.reference)
+        readers = [variants if own in vcfs else module for own, module in zip(sources, modules)]
     sizes: list[int] = []
-    for source, module in zip(sources, modules):
+    for source, reader in zip(sources, readers):
         builder.start_file(source.name, source.note)
-        module.read(source, builder)
+        reader.read(source, builder)
         sizes.append(len(builder.names) - sum(sizes))
     return builder.finish(), sizes
 

@@ -7,6 +7,8 @@ ALIGNMENTS = {
     "tnt": "tnt.alignment",
     "clustal": "alignments.clustal",
     "stockholm": "alignments.stockholm",
+    "maple": "genomes.maple",
+    "vcf": "genomes.variants",
     "table": "tables.characters",
 }
 TREES = {
