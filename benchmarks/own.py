@@ -214,6 +214,18 @@ def _update(options: str) -> str:
     return f"pars-dist {options} {new} --against {whole} | cat {edges} - | pars-mst > ours.out"
 
 
+def _cut_genomes(builder: str, options: str) -> str:
+    whole = files.copied("outbreak", 100000, 30000)
+    made = files.derived(f"{whole}.{builder.split()[0]}", f"{builder} {whole}")
+    earlier = files.derived("earlier.tsv", f"pars-cut --threshold 0,2 {made} | head -n 99001")
+    return f"pars-cut -q --threshold 0,2 {options.format(earlier)} {made} > ours.out"
+
+
+def _cut_often() -> str:
+    thresholds = ",".join(str(step / 1000) for step in range(1000))
+    return f"pars-cut --threshold {thresholds} {files.trees_as('newick', 25000, 1)} > ours.out"
+
+
 SCALE: dict[str, Callable[[], Row]] = {
     label: partial(_whole, make)
     for label, make in {
@@ -227,6 +239,12 @@ SCALE: dict[str, Callable[[], Row]] = {
         "Read and index the 100,000 outbreak genomes": lambda: (
             f"{_FIRST_ROW} {files.copied('outbreak', 100000, 30000)}"
         ),
+        "Their changes since an earlier table": partial(
+            _cut_genomes, "pars-mst --to edges", "--previous {} --to changes"
+        ),
+        "Their summary with connectors, from `pars-dist --max 2`": partial(
+            _cut_genomes, "pars-dist --max 2", "--to summary"
+        ),
         "Add 100 to their spanning tree, `--max 10`": partial(_update, "--max 10"),
         "Add 100 to their spanning tree, all pairs": partial(_update, ""),
         **{
@@ -235,6 +253,7 @@ SCALE: dict[str, Callable[[], Row]] = {
             )
             for command in ("pars-consensus", "pars-dist")
         },
+        "`pars-cut`, 1,000 thresholds on 25,000 leaves": _cut_often,
         "`pars-search`, sars2_20D": lambda: f"pars-search {data('sars2_20D.fasta.xz')} > ours.out",
         "`pars-search`, outbreak 5,000 x 30,000": lambda: (
             f"pars-search {files.copied('outbreak', 5000, 30000)} > ours.out"

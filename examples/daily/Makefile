@@ -12,7 +12,8 @@
 # The whole collection: one alignment, or FASTA or MAPLE files to be read end to end.
 COLLECTION ?= collection.fasta
 THRESHOLDS ?= 2,5
-QUALITY ?= --min-called 0.9
+# The least that can be filled. Raise it to your own standard.
+QUALITY ?= --min-called 0.5
 # BED or VCF.
 MASK ?=
 # How to read the collection, such as: --reference genome.fasta
