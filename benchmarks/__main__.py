@@ -3,7 +3,7 @@
 import argparse
 import re
 
-from benchmarks import own, peers
+from benchmarks import genomes, own, peers
 from benchmarks.timing import FOLDER, ROOT, Skipped
 
 PAGE = ROOT / "docs" / "benchmarks.md"
@@ -15,6 +15,8 @@ TABLES = {
     "scale": (own.SCALE_HEADER, own.SCALE),
     "ratios": (own.RATIO_HEADER, own.RATIOS),
     "readers": (own.READER_HEADER, own.READERS),
+    "vcf": (genomes.VCF_HEADER, genomes.VCFS),
+    "genomes": (genomes.CHORE_HEADER, genomes.CHORES),
     "commands": (own.COMMAND_HEADER, own.COMMANDS),
 }
 

@@ -28,6 +28,8 @@ def rows_of_vcf(text):
         refs |= zip(sites, alleles[0])
         for name, cell in zip(names, fields[9:]):
             numbers = cell.split(":")[0].replace("|", "/").split("/")
+            if set(numbers) == {"0"}:
+                continue
             called = ["" if number == "." else alleles[int(number)] for number in numbers]
             if any(len(each) != len(sites) or not set(each) <= set(IUPAC) for each in called):
                 missing.update((name, site) for site in sites)

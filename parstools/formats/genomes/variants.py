@@ -10,12 +10,11 @@ from parstools.formats.genomes.bases import SET_OF, SYMBOL_OF, UNKNOWN
 from parstools.formats.genomes.builder import GenomeBuilder
 from parstools.formats.genomes.vcf import Batch, Records, read_batches
 from parstools.formats.source import Source
-from parstools.kernels.genomes.calls import rows_of
-from parstools.kernels.genomes.vcf import CALL
 from parstools.model.alignment import MOST_SITES
 from parstools.model.arrays import offsets_of
 from parstools.model.coordinates import Chromosome, Coordinates
 
+_Rows = tuple[np.ndarray, np.ndarray]  # starts and runs
 _ONE_GENOME = "all samples must be called against one reference"
 
 
@@ -109,14 +108,24 @@ def _rows(batch: Batch, genome: Coordinates) -> tuple[np.ndarray, np.ndarray, np
         records, (chromosome, sites) = batch.records.pop(name), by_name[name]
         _check_reach(batch, records.positions, chromosome)
         positions = genome.positions[sites]
-        covered = positions.searchsorted(records.positions) + sites.start
-        _check_refs(records, bases[covered], name, batch.file)
-        bases[covered] = records.bases
-        for end in ("start", "stop"):
-            records.calls[end] = positions.searchsorted(records.calls[end], "right") + sites.start
-        parts.append(records.calls)
-    calls = parts[0] if len(parts) == 1 else np.concatenate([np.empty(0, CALL), *parts])
-    return bases, *rows_of(calls, len(batch.names), len(genome), SYMBOL_OF)
+        covered = positions.searchsorted(records.positions)
+        _check_refs(records, bases[sites][covered], name, batch.file)
+        bases[sites][covered] = records.bases
+        parts.append(records.calls.rows(covered, positions, sites.start, SYMBOL_OF))
+    return bases, *_end_to_end(parts, len(batch.names))
+
+
+def _end_to_end(parts: list[_Rows], samples: int) -> _Rows:
+    """Each sample's runs on all chromosomes."""
+    if len(parts) == 1:
+        return parts[0]
+    starts = sum((own for own, _ in parts), np.zeros(samples + 1, np.int64))
+    runs, filled = np.empty(starts[-1], np.uint64), starts[:-1].copy()
+    for own_starts, own_runs in parts:
+        counts = np.diff(own_starts)
+        runs[np.repeat(filled - own_starts[:-1], counts) + np.arange(len(own_runs))] = own_runs
+        filled += counts
+    return starts, runs
 
 
 def _check_refs(records: Records, expected: np.ndarray, chromosome: str, file: str) -> None:

@@ -11,6 +11,7 @@ from parstools.errors import DataError, counted
 from parstools.formats.genomes.bases import SET_OF
 from parstools.formats.source import Source, decode
 from parstools.kernels.genomes import vcf as kernel
+from parstools.kernels.genomes.calls import CallLists
 from parstools.model.alignment import MOST_SITES
 
 COLUMNS = ("#CHROM", "POS", "ID", "REF", "ALT", "QUAL", "FILTER", "INFO", "FORMAT")
@@ -21,6 +22,7 @@ _NO_SAMPLES = "this VCF has no samples, so it is no alignment; a list of sites i
 _FAULTS = {
     "columns": "this record has not the header's columns; mend it, or check that the file is whole",
     "position": f"POS must be a number from 1 to {MOST_SITES - 1:,}; mend it",
+    "length": "this record spans over 268 million positions, the limit; check its END",
     "order": f"this record comes after a later position, so the VCF is not sorted; {_SORT}",
     "format": "this record has no genotypes, as its FORMAT does not start with GT; "
     "call them, as bcftools call does",
@@ -36,7 +38,7 @@ class Records(NamedTuple):
 
     positions: np.ndarray  # int32, from 1: all that some REF covers
     bases: np.ndarray
-    calls: np.ndarray  # kernel.CALL, whose stretches are positions from 0
+    calls: CallLists
 
 
 @dataclass

@@ -1,5 +1,5 @@
 # The records that the scanners return. Places are offsets in the text that was scanned.
-from parstools.kernels.types cimport Int, Long
+from parstools.kernels.types cimport Long
 
 cdef struct MapleRecord:
     Long name_start
@@ -11,23 +11,18 @@ cdef struct MapleRecord:
 
 ctypedef MapleRecord[::1] MapleRecords
 
+cdef enum:
+    BYTE_BITS = 8
+    WORD_BYTES = 8
+
 # A set of bases has a bit for each of A, C, G and T.
 cdef enum:
     ANY_BASE = 0xF
     MISSING = 0x10  # apart from those, so that a call of bases can be seen to override it
 
-# A stretch over which a VCF's sample is not as REF.
-cdef struct Call:
-    Int sample
-    Int bases
-    Int start
-    Int stop
-
-ctypedef Call[::1] Calls
-
-# Where a VCF record's field, or one of its alleles, lies.
-cdef struct Field:
+# Of sites, or of text, such as a VCF record's field.
+cdef struct Stretch:
     Long start
     Long stop
 
-ctypedef Field[::1] Fields
+ctypedef Stretch[::1] Stretches

@@ -3,7 +3,7 @@
 import cython
 import numpy as np
 from cython.cimports.parstools.kernels.genomes.run_list import RunList
-from cython.cimports.parstools.kernels.runs import Run, run_code, run_start, run_stop
+from cython.cimports.parstools.kernels.runs import Run, run_code, run_length, run_start, run_stop
 from cython.cimports.parstools.kernels.text.scan import find
 from cython.cimports.parstools.kernels.types import Index, Longs, Text, TextPtr, Words
 
@@ -15,6 +15,8 @@ from cython.cimports.parstools.kernels.types import Index, Longs, Text, TextPtr,
 def add_differing(out: RunList, run: Run, reference: TextPtr) -> cython.int:
     """The parts of the run that differ from the reference."""
     start: Index = run_start(run)
+    if run_length(run) == 1:
+        return out.add(start, start + (reference[start] != run_code(run)), run_code(run))
     while start < run_stop(run):
         same: Index = find(reference, run_code(run), start, run_stop(run))
         out.add(start, same, run_code(run))
@@ -26,7 +28,7 @@ def rebase(starts: Longs, runs: Words, old: Text, new: Text) -> tuple:
     """The new starts and runs. A row's runs must be in order, but may repeat the reference."""
     changed: Longs = np.append(np.flatnonzero(np.asarray(old) != np.asarray(new)), old.shape[0])
     new_starts: Longs = np.zeros(starts.shape[0], np.int64)
-    out: RunList = RunList(runs.shape[0])
+    out: RunList = RunList(starts[starts.shape[0] - 1] - starts[0])
     with cython.nogil:
         for row in range(starts.shape[0] - 1):
             at: Index = 0  # among the changed sites

@@ -49,4 +49,4 @@ class RunList:
         return self.count
 
     def finish(self) -> object:
-        return np.asarray(self.runs)[: self.count].copy()
+        return np.asarray(self.runs)[: self.count]

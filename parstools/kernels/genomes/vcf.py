@@ -2,7 +2,16 @@
 
 import cython
 import numpy as np
-from cython.cimports.libc.string import memcmp, memcpy, strlen
+from cython.cimports.libc.string import memcmp, memcpy
+from cython.cimports.parstools.kernels.genomes.calls import (
+    LONGEST_CALL,
+    Call,
+    CallLists,
+    call_bases,
+    call_length,
+    call_place,
+    make_call,
+)
 from cython.cimports.parstools.kernels.genomes.fields import (
     HUGE_NUMBER,
     starts_with,
@@ -11,11 +20,18 @@ from cython.cimports.parstools.kernels.genomes.fields import (
 )
 from cython.cimports.parstools.kernels.genomes.layouts import (
     ANY_BASE,
+    BYTE_BITS,
     MISSING,
-    Call,
-    Calls,
-    Field,
-    Fields,
+    WORD_BYTES,
+    Stretch,
+    Stretches,
+)
+from cython.cimports.parstools.kernels.genomes.vcf_fields import (
+    NONE,
+    declared_end,
+    is_word,
+    is_zero_at,
+    place_in_list,
 )
 from cython.cimports.parstools.kernels.text.scan import find
 from cython.cimports.parstools.kernels.types import (
@@ -25,16 +41,15 @@ from cython.cimports.parstools.kernels.types import (
     Int,
     Ints,
     Long,
-    Longs,
     Text,
     TextPtr,
     Word,
+    trailing_zeros,
 )
 
 from parstools.kernels.arrays import doubled, record_type
 
-CALL = record_type(Call(0, 0, 0, 0), np.int32)
-_FIELD = record_type(Field(0, 0))
+_STRETCH = record_type(Stretch(0, 0))
 _FIRST_ROOM = 64
 
 # The columns before the samples.
@@ -44,8 +59,6 @@ ALT = cython.declare(Index, 4)
 FILTER = cython.declare(Index, 6)
 INFO = cython.declare(Index, 7)
 FORMAT = cython.declare(Index, 8)
-NONE = cython.declare(Index, -1)
-WORD_BYTES = cython.declare(Index, 8)
 
 
 class BadRecord(Exception):
@@ -68,59 +81,10 @@ TWO_DIPLOIDS = cython.declare(Word, word_at(b"0/0\t0/0\t", 0))
 TWO_PHASED = cython.declare(Word, word_at(b"0|0\t0|0\t", 0))
 
 
-@cython.cfunc
-@cython.nogil
-@cython.exceptval(check=False)
-@cython.inline
-def is_word(text: TextPtr, field: Field, word: cython.p_const_char) -> cython.bint:
-    """The word must not be empty."""
-    return starts_with(text, field.start, field.stop, word) and not word[field.stop - field.start]
-
-
-@cython.cfunc
-@cython.nogil
-@cython.exceptval(check=False)
-def place_in_list(text: TextPtr, field: Field, word: cython.p_const_char) -> Index:
-    """Among the words between the field's colons; or NONE."""
-    at: Index = field.start
-    place: Index = 0
-    while at < field.stop:
-        stop: Index = find(text, ord(":"), at, field.stop)
-        if is_word(text, Field(at, stop), word):
-            return place
-        at, place = stop + 1, place + 1
-    return NONE
-
-
-@cython.cfunc
-@cython.nogil
-@cython.exceptval(check=False)
-def is_zero_at(text: TextPtr, field: Field, place: Index) -> cython.bint:
-    """Of the words between the field's colons."""
-    at: Index = field.start
-    for _ in range(place):
-        at = min(find(text, ord(":"), at, field.stop) + 1, field.stop)
-    return is_word(text, Field(at, find(text, ord(":"), at, field.stop)), b"0")
-
-
-@cython.cfunc
-@cython.nogil
-@cython.exceptval(check=False)
-def declared_end(text: TextPtr, info: Field) -> Long:
-    """END's value, or a negative number."""
-    at: Index = info.start
-    while at < info.stop:
-        if starts_with(text, at, info.stop, b"END="):
-            at += strlen(b"END=")
-            return take_number(text, cython.address(at))
-        at = find(text, ord(";"), at, info.stop) + 1
-    return NONE
-
-
 @cython.final
 @cython.cclass
 class Scanner:
-    """For one chromosome of one file. Its Calls count positions from 0."""
+    """For one chromosome of one file."""
 
     chromosome: Text
     base_sets: Text  # by symbol; 0 if it is no base
@@ -128,19 +92,18 @@ class Scanner:
     line = cython.declare(Index, visibility="public")  # the next to be scanned
     skipped = cython.declare(Index, visibility="readonly")  # records that fail FILTER
 
-    calls: Calls
-    call_count: Index
-    latest_calls: Longs  # by sample
+    calls: CallLists
     positions: Ints  # those that some REF covers, from 1
     bases: Bytes
     site_count: Index
 
     # The record in hand.
     text: TextPtr
-    columns: Fields
-    alleles: Fields  # REF is the first
+    columns: Stretches
+    alleles: Stretches  # REF is the first
     allele_count: Index
     called: Bytes  # by base of REF: the set that the sample in hand has
+    place: Index  # of its first position, among `positions`
     start: Long
     stop: Long  # of REF
     end: Long  # of a block or a symbolic allele
@@ -151,20 +114,19 @@ class Scanner:
         self.chromosome = chromosome
         self.samples = samples
         self.base_sets = base_sets
-        self.calls = np.empty(_FIRST_ROOM, CALL)
-        self.latest_calls = np.full(samples, NONE, np.int64)
+        self.calls = CallLists(samples)
         self.positions = np.empty(_FIRST_ROOM, np.int32)
         self.bases = np.empty(_FIRST_ROOM, np.uint8)
-        self.columns = np.empty(FORMAT + 1, _FIELD)
-        self.alleles = np.empty(_FIRST_ROOM, _FIELD)
+        self.columns = np.empty(FORMAT + 1, _STRETCH)
+        self.alleles = np.empty(_FIRST_ROOM, _STRETCH)
         self.called = np.empty(_FIRST_ROOM, np.uint8)
 
     def found(self) -> tuple:
-        """The positions, their bases, and the Calls."""
+        """The positions, their bases, and the CallLists."""
         return (
             np.asarray(self.positions)[: self.site_count],
             np.asarray(self.bases)[: self.site_count],
-            np.asarray(self.calls)[: self.call_count].view(CALL),
+            self.calls,
         )
 
     def scan(self, view: Text, at: Index) -> Index:
@@ -197,12 +159,12 @@ class Scanner:
     def read_record(self, at: Index, stop: Index) -> cython.int:
         text: TextPtr = self.text
         for column in range(FORMAT + 1):
-            self.columns[column] = Field(at, find(text, ord("\t"), at, stop))
+            self.columns[column] = Stretch(at, find(text, ord("\t"), at, stop))
             at = self.columns[column].stop + 1
             if at > stop:
                 raise BadRecord("columns")
         self.read_position()
-        verdict: Field = self.columns[FILTER]
+        verdict: Stretch = self.columns[FILTER]
         if not (is_word(text, verdict, b"PASS") or is_word(text, verdict, b".")):
             self.skipped += 1
             return 0
@@ -210,15 +172,33 @@ class Scanner:
             raise BadRecord("format")
         self.read_alleles()
         self.cover_sites()
+        return self.read_samples(at, stop)
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(-1, check=False)
+    def read_samples(self, at: Index, stop: Index) -> cython.int:
+        """Cells that are just REF are passed a word at a time, if they are as wide as the first."""
+        text: TextPtr = self.text
+        is_diploid: cython.bint = text[at + 1] in b"/|"
+        cell_shift: Index = 2 if is_diploid else 1  # the logarithm of its bytes
+        usual: Word = FOUR_HAPLOIDS
+        if is_diploid:
+            usual = TWO_DIPLOIDS if text[at + 1] == ord("/") else TWO_PHASED
         sample: Index = 0
-        while at <= stop and sample < self.samples:
-            word: Word = word_at(text, at) if at + WORD_BYTES <= stop else 0
-            if word == FOUR_HAPLOIDS:
-                at, sample = at + WORD_BYTES, sample + 4
-            elif word in (TWO_DIPLOIDS, TWO_PHASED):
-                at, sample = at + WORD_BYTES, sample + 2
-            else:
-                at, sample = self.read_cell(sample, at, stop) + 1, sample + 1
+        while at <= stop:
+            first: Index = at
+            while at + WORD_BYTES <= stop:
+                differing: Word = word_at(text, at) ^ usual
+                if differing:
+                    cells: Index = (trailing_zeros(differing) // BYTE_BITS) >> cell_shift
+                    at += cells << cell_shift
+                    break
+                at += WORD_BYTES
+            sample += (at - first) >> cell_shift
+            if sample >= self.samples:
+                break
+            at, sample = self.read_cell(sample, at, stop) + 1, sample + 1
         if at <= stop or sample != self.samples:
             raise BadRecord("columns")
         return 0
@@ -242,7 +222,7 @@ class Scanner:
     @cython.exceptval(-1, check=False)
     def read_alleles(self) -> cython.int:
         text: TextPtr = self.text
-        listed: Field = self.columns[ALT]
+        listed: Stretch = self.columns[ALT]
         has_none: cython.bint = is_word(text, listed, b".")
         self.alleles[0] = self.columns[REF]
         self.allele_count = 1
@@ -251,7 +231,7 @@ class Scanner:
             if self.allele_count == self.alleles.shape[0]:
                 with cython.gil:
                     self.alleles = doubled(self.alleles)
-            self.alleles[self.allele_count] = Field(at, find(text, ord(","), at, listed.stop))
+            self.alleles[self.allele_count] = Stretch(at, find(text, ord(","), at, listed.stop))
             at = self.alleles[self.allele_count].stop + 1
             self.allele_count += 1
         while self.called.shape[0] < self.stop - self.start:
@@ -259,6 +239,8 @@ class Scanner:
                 self.called = doubled(self.called)
         end: Long = declared_end(text, self.columns[INFO])
         self.end = max(end, self.stop)
+        if self.end - self.start > LONGEST_CALL:
+            raise BadRecord("length")
         self.is_block = end > 0 and (
             has_none or is_word(text, listed, b"<NON_REF>") or is_word(text, listed, b"<*>")
         )
@@ -277,6 +259,7 @@ class Scanner:
         first: Index = self.site_count
         if first and self.positions[first - 1] > self.start:
             first -= self.positions[first - 1] - self.start
+        self.place = first
         for offset in range(self.stop - self.start):
             base: Byte = upper_case(self.text[self.columns[REF].start + offset])
             site: Index = first + offset
@@ -299,7 +282,7 @@ class Scanner:
     def read_cell(self, sample: Index, at: Index, stop: Index) -> Index:
         """Returns where the cell ends."""
         text: TextPtr = self.text
-        cell: Field = Field(at, at)
+        cell: Stretch = Stretch(at, at)
         has_ref: cython.bint = False
         has_alt: cython.bint = False
         missing_to: Long = 0
@@ -327,7 +310,7 @@ class Scanner:
         if self.depth_place != NONE and is_zero_at(text, cell, self.depth_place):
             missing_to = self.end
         if missing_to:
-            self.add_call(sample, MISSING, self.start, missing_to)
+            self.add_call(sample, MISSING, 0, missing_to - self.start)
         elif has_alt:
             self.add_changes(sample, has_ref)
         return cell.stop
@@ -337,7 +320,7 @@ class Scanner:
     @cython.exceptval(check=False)
     def add_allele(self, number: Index, adds: cython.bint) -> Long:
         """Put its bases in `called`, and return 0; or else how far it makes the sample missing."""
-        allele: Field = self.alleles[number]
+        allele: Stretch = self.alleles[number]
         if self.is_block or starts_with(self.text, allele.start, allele.stop, b"<DEL"):
             return self.end
         if allele.stop - allele.start != self.stop - self.start:
@@ -357,24 +340,20 @@ class Scanner:
             usual: Byte = self.base_sets[self.text[self.columns[REF].start + offset]]
             bases: Int = self.called[offset] | (usual if has_ref else 0)
             if bases != usual:
-                start: Long = self.start + offset
-                self.add_call(sample, MISSING if bases == ANY_BASE else bases, start, start + 1)
+                self.add_call(sample, MISSING if bases == ANY_BASE else bases, offset, 1)
         return 0
 
     @cython.cfunc
     @cython.nogil
     @cython.exceptval(-1, check=False)
-    def add_call(self, sample: Index, bases: Int, start: Long, stop: Long) -> cython.int:
-        """A stretch of missing cells is one Call, however many records it spans."""
-        if self.latest_calls[sample] != NONE:
-            latest: cython.pointer[Call] = cython.address(self.calls[self.latest_calls[sample]])
-            if latest.bases == bases and latest.start <= start <= latest.stop:
-                latest.stop = max(latest.stop, stop)
+    def add_call(self, sample: Index, bases: Int, offset: Index, length: Long) -> cython.int:
+        """A stretch of missing cells is one call, however many records it spans."""
+        place: Index = self.place + offset
+        last: cython.pointer[Call] = self.calls.last(sample) if bases == MISSING else cython.NULL
+        if last and call_bases(last[0]) == MISSING:
+            gap: Long = self.positions[place] - self.positions[call_place(last[0])]
+            if 0 <= gap <= call_length(last[0]) and gap + length <= LONGEST_CALL:
+                length = max(call_length(last[0]), gap + length)
+                last[0] = make_call(call_place(last[0]), length, MISSING)
                 return 0
-        if self.call_count == self.calls.shape[0]:
-            with cython.gil:
-                self.calls = doubled(self.calls)
-        self.calls[self.call_count] = Call(sample=sample, bases=bases, start=start, stop=stop)
-        self.latest_calls[sample] = self.call_count
-        self.call_count += 1
-        return 0
+        return self.calls.append(sample, make_call(place, length, bases))
