@@ -56,8 +56,8 @@ def main(
     if against:
         collection = run.side_input(against)
         both, (references, _) = read.read_alignments([collection, source], measure.policy)
-        guard = partial(measure.between, run)
-        distances, references = with_references(both, references, guard, collection.name)
+        treat = partial(measure.between, run, against=True)
+        distances, references = with_references(both, references, treat, collection.name)
     else:
         distances, references = _load(run, source, measure, limit), 0
     if to != "pairs":

@@ -57,6 +57,12 @@ def main(
         raise click.UsageError("--path takes two names, as in A,B")
     if to == "bounds" and measure.model != "count":
         raise click.UsageError("--to bounds needs --model count")
+    if to == "bounds":
+        if measure.incomplete == "fill":
+            raise click.UsageError(
+                "--to bounds is for the alignment as given: drop --incomplete fill"
+            )
+        measure = measure._replace(incomplete=measure.incomplete or "keep")
     source = run.input(file)
     distances = measure.load(run, source)
     if part and isinstance(distances, Edges):

@@ -19,6 +19,17 @@ NO_COUNT = np.iinfo(np.int32).max
 _BATCH_CELLS = 1 << 18
 
 
+def undefined_in(rows: np.ndarray) -> float:
+    """What stands for a pair with no distance, in rows of this type. It is above all others."""
+    return np.inf if rows.dtype.kind == "f" else np.iinfo(rows.dtype).max
+
+
+def nearest_earlier(rows: np.ndarray, start: int) -> np.ndarray:
+    """For a batch of a lower triangle, each row's first minimum. The cells beyond are blanked."""
+    rows[:, start:][~np.tri(len(rows), k=-1, dtype=bool)] = undefined_in(rows)
+    return rows.argmin(axis=1)
+
+
 def batch_size(width: int) -> int:
     """Rows to a batch: few enough to stay in the cache, enough to share each pass over the data."""
     return max(_BATCH_CELLS // max(width, 1), 16)
@@ -61,6 +72,10 @@ class Distances(ABC):
 
         A distance above `limit` may be given as any number above it. Safe in several threads.
         """
+
+    def narrow_rows(self, samples: np.ndarray, width: int, limit: float = np.inf) -> np.ndarray:
+        """The same, but perhaps as bytes, which are quicker to make and to search."""
+        return self.rows(samples, width, limit)
 
     @abstractmethod
     def take(self, samples: np.ndarray) -> "Distances":

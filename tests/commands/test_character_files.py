@@ -110,4 +110,7 @@ def test_ns_still_make_a_false_bridge_where_gaps_are_states():
         "thin": "N" * 30 + "A" * 30,
     }
     fasta = "".join(f">{name}\n{row}\n" for name, row in rows.items())
-    assert "'thin' has only 30 called sites" in shell("pars-mst --gaps state", fasta).stderr
+    assert (
+        "false bridge from the nearest sample: 'thin'"
+        in shell("pars-mst --gaps state", fasta).stderr
+    )

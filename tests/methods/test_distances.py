@@ -5,10 +5,9 @@ import numpy as np
 import pytest
 
 from parstools.methods.distances import AlignmentDistances, hamming
-from parstools.methods.distances.bridges import find_incomplete
 from parstools.model.alignment import Alignment
 from parstools.model.alphabet import Alphabet
-from parstools.model.distances import NO_COUNT
+from parstools.model.distances import NO_COUNT, undefined_in
 from parstools.workers import Workers
 
 import oracles
@@ -24,26 +23,29 @@ def naive_counts(rows):
     masks = {
         s: sum(1 << "ACGT".index(base) for base in bases) for s, bases in oracles.BASES.items()
     }
-    cells = np.array([[masks[symbol] for symbol in row] for row in rows])
+    cells = np.array([[masks[symbol] for symbol in row] for row in rows], np.uint8)
     counts = (cells[:, None] & cells[None] == 0).sum(axis=2)
-    shared = (cells != 15).astype(int) @ (cells != 15).T
+    shared = (cells != 15).astype(float) @ (cells != 15).T
     return np.where((shared > 0) | np.eye(len(rows), dtype=bool), counts, NO_COUNT)
 
 
 @pytest.fixture(params=[0, 8, 10**9], ids=["index", "both", "planes"])
 def any_engine(request, monkeypatch):
     monkeypatch.setattr(hamming, "_PAIRS_PER_LOOKUP", request.param)
+    monkeypatch.setattr(hamming, "_SITES_PER_PAIR", 0)
 
 
 @pytest.mark.usefixtures("any_engine")
 def test_counts_match_the_definition():
-    for rng in seeds(80):
-        count, sites = rng.choice([1, 2, 3, 33, 70]), rng.choice([1, 3, 64, 65, 700])
+    for rng in seeds(60):
+        count, sites = rng.choice([1, 2, 3, 33, 70, 260]), rng.choice([1, 3, 64, 65, 700])
         noise, odd = rng.choice([0, 0.01, 0.3, 0.9]), rng.choice(["N-?", "N-?RYKB"])
         rows = evolved_rows(rng, count, sites, rng.choice([0.01, 0.3]), noise, odd=odd)
         distances = AlignmentDistances(alignment_of(rows, kind="dna"), workers=Workers(2))
         expected = naive_counts(rows)
         assert (all_rows(distances) == expected).all()
+        narrow = distances.narrow_rows(np.arange(count, dtype=np.int32), count)
+        assert (narrow == np.minimum(expected, undefined_in(narrow))).all()
         width, limit = rng.randint(0, count), rng.randint(0, 40)
         some = distances.rows(np.array([count - 1, 0], np.int32), width, limit)
         assert (
@@ -85,24 +87,3 @@ def test_models_match_their_formulas():
             assert found["jc69"][i, j] == pytest.approx(0.75 * minus_log(1 - p / 0.75))
             k80 = minus_log(1 - 2 * transitions - q) / 2 + minus_log(1 - 2 * q) / 4
             assert found["k80"][i, j] == pytest.approx(k80)
-
-
-def test_false_bridges_match_the_definition():
-    seen = 0
-    for rng in seeds(60):
-        rows = evolved_rows(rng, 14, 120, 0.05, 0)
-        for at in rng.sample(range(14), 4):
-            kept = rng.choice([0, 10, 60, 100, 101, 110])
-            rows[at] = rows[at][:kept].ljust(120, "N")
-        counts, called = naive_counts(rows), np.array([120 - row.count("N") for row in rows])
-        thin = (called < 0.9 * np.median(called)) & (called <= np.median(called) - 20)
-        expected = {
-            at
-            for at in np.flatnonzero(thin)
-            for a, b in itertools.combinations(np.flatnonzero(~thin & (counts[at] <= 5)), 2)
-            if counts[a, b] > counts[at, a] + counts[at, b]
-        }
-        seen += len(expected)
-        found = find_incomplete(AlignmentDistances(alignment_of(rows)))
-        assert set(found) == expected | set(np.flatnonzero(called == 0))
-    assert seen > 20

@@ -1,4 +1,4 @@
-"""What the commands that work on distances share: their options, and the guard on missing data."""
+"""What the commands that work on distances share: their options, and the notes on missing data."""
 
 from typing import NamedTuple
 
@@ -9,7 +9,7 @@ from parstools.commands.frame.advice import Advice
 from parstools.commands.frame.assumptions import Assumptions, exclusion_options
 from parstools.commands.frame.options import Decorator, bundle, given, symbol_options
 from parstools.commands.frame.run import Run
-from parstools.errors import listing
+from parstools.errors import counted, listing
 from parstools.formats import read, registry
 from parstools.formats.alignments.symbols import SymbolPolicy
 from parstools.formats.source import Source
@@ -25,7 +25,9 @@ ADVICE: Advice = {
     errors.UnsuitableModel: "use --model p",
     errors.WeightedCharacters: "use --no-assumptions to accept that",
     errors.NoSites: "use --no-assumptions to include them",
-    errors.IncompleteSamples: "use --incomplete drop or --incomplete keep",
+    errors.IncompleteSamples: (
+        "filter with pars-seq --min-called 0.5, or use --incomplete drop or --incomplete keep"
+    ),
     errors.NothingCalled: "check --type",
 }
 
@@ -34,7 +36,7 @@ class Measure(NamedTuple):
     """How an alignment becomes distances."""
 
     model: Model
-    incomplete: str | None
+    incomplete: bridges.Treatment | None
     policy: SymbolPolicy
     assumed: Assumptions
 
@@ -57,17 +59,40 @@ class Measure(NamedTuple):
         if given("gaps", "ambiguous", "literal", "reference"):
             run.note("the input is no alignment, so the symbol options have no effect here")
 
-    def between(self, run: Run, alignment: Alignment) -> bridges.Guarded:
+    def between(self, run: Run, alignment: Alignment, against: bool = False) -> bridges.Treated:
+        """`against` says that some samples are a collection whose distances may be stored."""
         alignment = self.assumed.apply(alignment, run.note)
         distances = AlignmentDistances(alignment, self.model, run.workers)
-        if self.incomplete == "drop":
-            return bridges.drop_incomplete(
-                distances,
-                lambda names: run.note(f"dropped as incomplete: {listing(names, len(names))}"),
+        treated = bridges.treat(distances, self.incomplete or "mend")
+        dropped = np.delete(np.arange(len(alignment)), treated.kept)
+
+        def named(samples: np.ndarray, most: int = 5) -> str:
+            return listing((alignment.names[sample] for sample in samples.tolist()), most)
+
+        if len(dropped):
+            run.note(f"dropped as incomplete: {named(dropped, len(dropped))}")
+        if len(treated.filled) and self.incomplete is None:
+            run.note(
+                f"filled the unknown sites of {counted(len(treated.filled), 'false bridge')} from "
+                f"the nearest sample: {named(treated.filled)}; --incomplete fill, which fills "
+                "every sample, comes closer to the true clusters"
             )
-        if self.incomplete is None:
-            bridges.refuse_incomplete(distances)
-        return bridges.Guarded(distances, np.arange(len(distances)))
+        if len(treated.fragments):
+            run.note(
+                f"filled {named(treated.fragments)} from under half the fullest sample's called "
+                "sites, which is a guess; pars-seq --min-called 0.5 leaves such samples out"
+            )
+        if len(treated.unmended):
+            run.note(
+                f"missing data may falsely link distant samples through {named(treated.unmended)}; "
+                "--incomplete fill would fill it, and --incomplete keep accepts it"
+            )
+        if against and (len(dropped) or len(treated.filled)):
+            run.note(
+                f"samples were {'dropped' if len(dropped) else 'filled'}, so these pairs and "
+                "stored ones may not add up to a full run; do one, or use --incomplete keep"
+            )
+        return treated
 
 
 def measure_options(model: Model) -> Decorator:
@@ -82,8 +107,8 @@ def measure_options(model: Model) -> Decorator:
         ),
         incomplete=click.option(
             "--incomplete",
-            type=click.Choice(["drop", "keep"]),
-            help="What to do with a sample whose missing data would join distant clusters.",
+            type=click.Choice(["keep", "fill", "drop"]),
+            help="Skip unknown sites, fill them all, or drop false bridges (default: fill those).",
         ),
         assumed=exclusion_options,
         policy=symbol_options,

@@ -1,6 +1,21 @@
 # The records of the distance engine. methods/distances/hamming.py says how they fit together.
-from libc.stdint cimport uint32_t
+from libc.stdint cimport int32_t, uint8_t
+from parstools.kernels.runs cimport RunRows
 from parstools.kernels.types cimport Index, Int, Word
+
+# What a row holds. Counts are bytes only if all are below 255, and are summed modulo 256.
+ctypedef fused Count:
+    uint8_t
+    int32_t
+
+ctypedef fused Distance:
+    uint8_t
+    int32_t
+    double
+
+# Rows are searched a stretch at a time, by one vector test.
+cdef enum:
+    STRETCH = 64
 
 # A cell holds a code, which stands for a set of states; it is called unless that is empty. Runs
 # hold the cells that differ from a reference row (model/alignment.py).
@@ -11,30 +26,59 @@ cdef struct Contents:
     Int lowest  # state
     Int highest
     Int has_set
-    Int has_wide_code  # one that does not fit in an Entry
 
 ctypedef Contents[::1] ContentsList
 
-# A called cell of a rare site that is not the reference's. From the top: 23 bits for its sample,
-# one that says whether its states are disjoint from the reference's, and 8 for its code.
-ctypedef uint32_t Entry
-ctypedef Entry* EntryPtr
-ctypedef Entry[::1] Entries
+cdef inline bint cells_differ(RunRows rows, Index one, Index other) noexcept nogil:
+    # Whether two codes are both called, and have no state in common.
+    cdef Index own = rows.offsets[one], theirs = rows.offsets[other]
+    if rows.is_missing(one) or rows.is_missing(other):
+        return False
+    while own < rows.offsets[one + 1] and theirs < rows.offsets[other + 1]:
+        if rows.members[own] == rows.members[theirs]:
+            return False
+        if rows.members[own] < rows.members[theirs]:
+            own += 1
+        else:
+            theirs += 1
+    return True
 
+# In the index, a group is the samples that have one called code, not the reference's, at one site.
+cdef struct Holders:
+    Int code
+    Int differs  # from the reference
+    Int column  # what this cell adds to a row, or NO_COLUMN
+
+ctypedef Holders[::1] HoldersList
+
+# A column has two bits for each sample, which hold 1 more than what it adds to that sample's count.
+# Sample 256b + 64q + i is in byte 64b + i, at bits 2q and 2q + 1.
 cdef enum:
-    NARROW_CODES = 256
+    NO_COLUMN = -1
+    BLOCK_SAMPLES = 256
+    BLOCK_BYTES = 64
+    BLOCK_WORDS = 8
+    QUARTERS = 4
 
-cdef inline Entry make_entry(Index sample, bint differs, Index code) noexcept nogil:
-    return sample << 9 | differs << 8 | code
+ctypedef Word BlockSums[QUARTERS * BLOCK_WORDS]
 
-cdef inline Index entry_sample(Entry entry) noexcept nogil:
-    return entry >> 9
+# Steps towards a row: add a column, or `weight` for some samples, or for those missing at a site.
+cdef struct Packed:
+    Index column
+    Index flip  # all bits, to subtract it
 
-cdef inline Int entry_differs(Entry entry) noexcept nogil:
-    return entry >> 8 & 1
+cdef struct Listed:
+    Index start  # in the index's samples
+    Index stop
+    Index weight
 
-cdef inline Index entry_code(Entry entry) noexcept nogil:
-    return entry & 0xFF
+cdef struct Lacking:
+    Index site
+    Index weight
+
+ctypedef Packed[::1] PackedSteps
+ctypedef Listed[::1] ListedSteps
+ctypedef Lacking[::1] LackingSteps
 
 # Common sites are bit planes. Each sample has a row of words, and each word is one plane of 64
 # sites. A tile holds the rows of 32 samples with their words interleaved, so that one word of one
@@ -75,16 +119,3 @@ cdef struct Place:
 
 ctypedef Place* PlacePtr
 ctypedef Place[::1] Places
-
-# A sample near another, and one that joins two samples that are not near each other.
-cdef struct Neighbour:
-    Int sample
-    Int distance
-
-cdef struct Bridge:
-    Int one  # -1 until one is found
-    Int other
-    Int distance
-
-ctypedef Neighbour[::1] NeighbourList
-ctypedef Bridge[::1] Bridges

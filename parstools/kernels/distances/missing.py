@@ -3,6 +3,8 @@
 
 import cython
 import numpy as np
+from cython.cimports.parstools.kernels.distances.layouts import Count
+from cython.cimports.parstools.kernels.distances.missing import add_missing
 from cython.cimports.parstools.kernels.runs import Run, RunRows, run_code, run_start, run_stop
 from cython.cimports.parstools.kernels.types import (
     WORD_BITS,
@@ -13,7 +15,6 @@ from cython.cimports.parstools.kernels.types import (
     Ints,
     Longs,
     Word,
-    WordPtr,
     Words,
     bit_of,
     lowest_bits,
@@ -40,18 +41,15 @@ class MissingCells:
         self.window_starts = np.append(0, np.cumsum(counts))
         list_by_window(self)
 
-    def add_missing(self, row: IntPtr, width: Index, window: Index, sites: Word, sign: Int) -> None:
-        """To each of the first `width` samples add, times `sign`, how many `sites` it lacks."""
-        start: Index = self.window_starts[window]
-        count: Index = self.window_starts[window + 1] - start
-        if count == 0:
-            return
-        samples: IntPtr = cython.address(self.window_samples[start])
-        masks: WordPtr = cython.address(self.window_masks[start])
-        for index in range(count):
-            if samples[index] >= width:
-                break
-            row[samples[index]] += sign * popcount(sites & masks[index])
+    def lacked_by_both(self, one: Index, other: Index) -> Index:
+        count: Index = 0
+        theirs: Index = self.starts[other]
+        for own in range(self.starts[one], self.starts[one + 1]):
+            while theirs < self.starts[other + 1] and self.windows[theirs] < self.windows[own]:
+                theirs += 1
+            if theirs < self.starts[other + 1] and self.windows[theirs] == self.windows[own]:
+                count += popcount(self.masks[own] & self.masks[theirs])
+        return count
 
     def overlaps(self, samples: Ints, width: Index, called: Ints, sites: Int) -> np.ndarray:
         """How many sites are called both in one of `samples` and in one of the first `width`.
@@ -71,8 +69,34 @@ class MissingCells:
                 for other in range(width):
                     row[other] = others[other] - lacking
                 for index in range(self.starts[sample], self.starts[sample + 1]):
-                    self.add_missing(row, width, self.windows[index], self.masks[index], 1)
+                    add_missing(self, row, width, self.windows[index], self.masks[index], 1)
         return result
+
+
+def mark_undefined(
+    cells: MissingCells,
+    rows: Count[:, ::1],
+    samples: Ints,
+    called: Ints,
+    emptiest: Ints,
+    sites: Index,
+    undefined: Index,
+) -> None:
+    """Write `undefined` for the pairs that have no called site in common, and so a count of 0.
+
+    `emptiest` has all samples, from the one with fewest called sites.
+    """
+    with cython.nogil:
+        for place in range(samples.shape[0]):
+            sample: Index = samples[place]
+            for rank in range(emptiest.shape[0]):
+                other: Index = emptiest[rank]
+                spare: Index = sites - called[sample] - called[other]
+                if spare < 0:
+                    break
+                is_zero: cython.bint = other < rows.shape[1] and rows[place, other] == 0
+                if is_zero and other != sample and cells.lacked_by_both(sample, other) == spare:
+                    rows[place, other] = undefined
 
 
 @cython.cfunc

@@ -4,14 +4,17 @@
 import cython
 import numpy as np
 from cython.cimports.libc.math import INFINITY
+from cython.cimports.parstools.kernels.distances.layouts import STRETCH, Distance
 from cython.cimports.parstools.kernels.types import (
+    Byte,
+    BytePtr,
     Bytes,
     Index,
     Int,
     IntPtr,
     Ints,
     Long,
-    Number,
+    Longs,
     Real,
     RealPtr,
     Reals,
@@ -36,6 +39,7 @@ class Sieve:
     up: Ints
     height: Reals
     reach = cython.declare(Reals, visibility="readonly")
+    byte_reach: Bytes  # the same, for rows of bytes
     crowded = cython.declare(Bytes, visibility="readonly")
     most_ties: Long
     hub_path: Ints  # the hub, and the samples that it leads `up` to
@@ -50,6 +54,8 @@ class Sieve:
         self.height = np.full(samples, np.inf)
         self.reach = np.full(samples, np.inf)
         self.reach[0] = -INFINITY  # the first hub
+        self.byte_reach = np.full(samples, 255, np.uint8)
+        self.byte_reach[0] = 0
         self.crowded = np.zeros(samples, np.uint8)
         self.most_ties = most_ties
         self.hub_path = np.empty(samples + 1, np.int32)
@@ -161,17 +167,33 @@ class Sieve:
             for sample in range(start, path[steps]):
                 reach[sample] = max(height[sample], reach[up[sample]])
             start = path[steps] + 1
+        narrow: BytePtr = cython.address(self.byte_reach[0])
+        for sample in range(samples):
+            narrow[sample] = as_byte(reach[sample])
         self.samples_at_move = samples
 
 
+@cython.cfunc
+@cython.nogil
+@cython.exceptval(check=False)
+@cython.inline
+def as_byte(level: Real) -> Byte:
+    return cython.cast(Int, min(max(level, 0.0), 255.0))
+
+
 def add_rows(
-    sieve: Sieve, rows: Number[:, ::1], start: Index, undefined: Number, exact_to: Real
+    sieve: Sieve,
+    rows: Distance[:, ::1],
+    nearests: Longs,
+    start: Index,
+    undefined: Distance,
+    exact_to: Real,
 ) -> int:
     """Offer each sample's distances to those before it; the first row is of sample `start` > 0.
 
-    `undefined` is above every distance. Distances above `exact_to` are only lower bounds, so the
-    caller must make that cover every reach so far. Returns the number of rows done, which falls
-    short at a sample whose nearest neighbour lies beyond it.
+    `nearests` has the first of each row's least. `undefined` is above every distance. Distances
+    above `exact_to` are only lower bounds, so the caller must make that cover every reach so far.
+    Returns the number of rows done, which falls short at a sample whose nearest lies beyond it.
     """
     sieve.reserve(rows.shape[0] * (rows.shape[1] + 1))
     reach: RealPtr = cython.address(sieve.reach[0])
@@ -179,8 +201,8 @@ def add_rows(
     with cython.nogil:
         while done < rows.shape[0]:
             sample: Index = start + done
-            row: cython.pointer[Number] = cython.address(rows[done, 0])
-            nearest: Index = find_least(row, sample)
+            row: cython.pointer[Distance] = cython.address(rows[done, 0])
+            nearest: Index = nearests[done]
             if row[nearest] > exact_to:
                 break
             done += 1
@@ -192,14 +214,12 @@ def add_rows(
             patience: Index = 32 + sample // 128  # pairs that may get past before the hub moves
             own_reach: Real = max(row[nearest], reach[nearest])  # it falls as edges are met
             ties: Long = 0
-            for first in range(0, sample, 32):
-                if first + 32 <= sample:  # one vector test rules out most stretches
-                    near: Long = 0
-                    for lane in range(32):
-                        near |= row[first + lane] <= max(own_reach, reach[first + lane])
-                    if not near:
-                        continue
-                for other in range(first, min(first + 32, sample)):
+            for stretch in range(sample // STRETCH + 1):
+                first: Index = stretch * STRETCH
+                is_whole: cython.bint = first + STRETCH <= sample
+                if is_whole and not any_in_reach(sieve, row, first, own_reach):
+                    continue
+                for other in range(first, min(first + STRETCH, sample)):
                     if row[other] <= max(own_reach, reach[other]) and row[other] != undefined:
                         if other != nearest:
                             ties = sieve.offer(other, sample, row[other], ties)
@@ -208,7 +228,7 @@ def add_rows(
                         if patience == 0:
                             sieve.move_hub(nearest, sample)
                             own_reach = row[nearest]
-            reach[sample] = own_reach
+            reach[sample], sieve.byte_reach[sample] = own_reach, as_byte(own_reach)
     return done
 
 
@@ -216,17 +236,21 @@ def add_rows(
 @cython.nogil
 @cython.exceptval(check=False)
 @cython.inline
-def find_least(row: cython.pointer[Number], size: Index) -> Index:
-    best: Index = 0
-    for first in range(0, size, 32):
-        least: Number = row[best]
-        if first + 32 <= size:
-            lower: Int = 0
-            for lane in range(32):
-                lower |= row[first + lane] < least
-            if not lower:
-                continue
-        for other in range(first, min(first + 32, size)):
-            if row[other] < row[best]:
-                best = other
-    return best
+def any_in_reach(
+    sieve: Sieve, row: cython.pointer[Distance], first: Index, own_reach: Real
+) -> cython.bint:
+    """One vector test, which rules out most stretches."""
+    near: Long = 0
+    lane: Index
+    if Distance is Byte:
+        own_byte: Byte = as_byte(own_reach)
+        bytes_: BytePtr = cython.address(sieve.byte_reach[first])
+        any_byte: Byte = 0
+        for lane in range(STRETCH):
+            any_byte |= row[first + lane] <= max(own_byte, bytes_[lane])
+        near = any_byte
+    else:
+        reach: RealPtr = cython.address(sieve.reach[first])
+        for lane in range(STRETCH):
+            near |= row[first + lane] <= max(own_reach, reach[lane])
+    return near

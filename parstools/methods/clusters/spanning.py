@@ -1,13 +1,20 @@
 """Minimum spanning trees, their ties, and the cladogram of Oggier and Datta's Algorithm 1."""
 
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 
 from parstools.errors import DataError
 from parstools.kernels.distances import graphs, sieve
 from parstools.kernels.trees import passes
-from parstools.model.distances import Distances, triangle_batches, triangle_part
+from parstools.model.distances import (
+    Distances,
+    nearest_earlier,
+    triangle_batches,
+    triangle_part,
+    undefined_in,
+)
 from parstools.model.edges import Edges, SpanningTree
 from parstools.model.tree import Tree
 from parstools.workers import Workers, spans
@@ -24,6 +31,16 @@ class Candidates:
 
     edges: Edges
     crowded: np.ndarray
+
+
+class _Batch(NamedTuple):
+    """The arguments of sieve.add_rows."""
+
+    rows: np.ndarray
+    nearests: np.ndarray
+    start: int
+    undefined: float
+    exact_to: float
 
 
 class _Sifter:
@@ -52,25 +69,20 @@ class _Sifter:
     def add_rows(self, distances: Distances, first: int, last: int, workers: Workers) -> None:
         sifted = self.sieve
 
-        def rows_of(start: int, stop: int) -> tuple[int, int, np.ndarray, float]:
-            bound = self.useful
-            return (
-                start,
-                stop,
-                distances.rows(np.arange(start, stop, dtype=np.int32), stop, bound),
-                bound,
-            )
+        def rows_of(start: int, stop: int, bound: float | None = None) -> _Batch:
+            bound = self.useful if bound is None else bound
+            rows = distances.narrow_rows(np.arange(start, stop, dtype=np.int32), stop, bound)
+            return _Batch(rows, nearest_earlier(rows, start), start, undefined_in(rows), bound)
 
-        for start, stop, rows, bound in distances.map_batches(
-            rows_of, triangle_batches(first, last), workers
-        ):
-            longest = np.max(sifted.reach[:start])
-            self.useful = 1.25 * longest + 2 if longest >= 0 else np.inf
-            if bound >= longest:
-                start += sieve.add_rows(sifted, rows, start, distances.undefined, bound)
+        for batch in distances.map_batches(rows_of, triangle_batches(first, last), workers):
+            start, stop = batch.start, batch.start + len(batch.rows)
+            if batch.rows.dtype != np.uint8:  # bytes come from the index, which needs no bound
+                longest = np.max(sifted.reach[:start])
+                self.useful = 1.25 * longest + 2 if longest >= 0 else np.inf
+            if batch.exact_to == np.inf or batch.exact_to >= longest:
+                start += sieve.add_rows(sifted, *batch)
             if start < stop:
-                rows = distances.rows(np.arange(start, stop, dtype=np.int32), stop)
-                sieve.add_rows(sifted, rows, start, distances.undefined, np.inf)
+                sieve.add_rows(sifted, *rows_of(start, stop, np.inf))
             self.collect(len(self.edges) + 8 * len(distances))
 
 

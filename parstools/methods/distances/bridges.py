@@ -1,108 +1,102 @@
-"""Samples whose missing data would join clusters that are far apart."""
+"""What becomes of samples whose unknown sites would join clusters that are far apart."""
 
-from collections.abc import Callable
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 import numpy as np
 
 from parstools.errors import listing
-from parstools.kernels.distances import bridges as kernel
+from parstools.methods.distances import filling
 from parstools.methods.distances.models import AlignmentDistances
 from parstools.methods.errors import IncompleteSamples, NothingCalled
-from parstools.model.arrays import offsets_of, records
-from parstools.model.distances import batch_size
-from parstools.workers import spans
+from parstools.model.distances import triangle_batches
 
-NEAR = 5
-_GUARDED_KINDS = ("dna", "protein", "alleles")
+# `mend` fills the false bridges alone, and `fill` every sample.
+Treatment = Literal["mend", "keep", "fill", "drop"]
+_MENDED_KINDS = ("dna", "protein", "alleles")
+_NONE = np.empty(0, np.int64)
 
 
-class Guarded(NamedTuple):
+class Treated(NamedTuple):
+    """Samples are numbered as in the input."""
+
     distances: AlignmentDistances
-    kept: np.ndarray  # the samples that they are among
+    kept: np.ndarray  # the samples that the distances are among
+    filled: np.ndarray = _NONE
+    fragments: np.ndarray = _NONE  # filled, though under half as full as the fullest
+    unmended: np.ndarray = _NONE  # false bridges among traits, which are filled only on request
 
 
-def refuse_incomplete(distances: AlignmentDistances) -> None:
-    if faults := find_incomplete(distances):
-        others = [distances.names[sample] for sample in faults][1:]
-        likewise = f"; likewise {listing(others)}" if others else ""
-        raise IncompleteSamples(next(iter(faults.values())) + likewise)
+def treat(distances: AlignmentDistances, treatment: Treatment) -> Treated:
+    """Only counts have false bridges. A sample with no called site can only be kept or dropped."""
+    everyone = np.arange(len(distances))
+    if treatment == "keep":
+        return Treated(distances, everyone)
+    alignment, workers = distances.alignment, distances.workers
+    called = filling.called_sites(alignment)
+    if treatment == "drop":
+        return _drop(distances, called)
+    if not called.all():
+        raise _refusal(distances, np.flatnonzero(called == 0), "has no called site")
+    is_fragment = 2 * called < called.max()
+    if treatment == "fill":
+        incomplete = np.flatnonzero(called < alignment.site_count)
+        if len(incomplete):
+            filled = filling.Completion(alignment, called, workers).filled()
+            distances = AlignmentDistances(filled, distances.model, workers)
+        return Treated(distances, everyone, incomplete, np.flatnonzero(is_fragment))
+    if not _may_have_bridges(distances, called):
+        return Treated(distances, everyone)
+    completion = filling.Completion(alignment, called, workers)
+    bridges = completion.false_bridges()
+    if not len(bridges) or alignment.alphabet.kind not in _MENDED_KINDS:
+        return Treated(distances, everyone, unmended=bridges)
+    if len(fragments := bridges[is_fragment[bridges]]):
+        raise _refusal(
+            distances,
+            fragments,
+            f"would falsely link distant samples, and has only {called[fragments[0]]} called "
+            f"sites, too few to be filled (the fullest sample has {called.max()})",
+        )
+    mended = AlignmentDistances(completion.filled(bridges), distances.model, workers)
+    return Treated(mended, everyone, bridges)
 
 
-def drop_incomplete(distances: AlignmentDistances, report: Callable[[list[str]], None]) -> Guarded:
-    """`report` gets the names dropped in each round. That raises the median, so more can show."""
-    kept = np.arange(len(distances))
-    while faults := find_incomplete(distances):
-        if len(faults) == len(distances):
-            raise NothingCalled("no sample has a called site")
-        report([distances.names[sample] for sample in faults])
-        rest = np.delete(np.arange(len(distances)), list(faults))
-        distances, kept = distances.take(rest), kept[rest]
-    return Guarded(distances, kept)
+def _refusal(distances: AlignmentDistances, samples: np.ndarray, fault: str) -> IncompleteSamples:
+    first, *others = (distances.names[sample] for sample in samples.tolist())
+    likewise = f"; likewise {listing(others)}" if others else ""
+    return IncompleteSamples(f"'{first}' {fault}{likewise}")
 
 
-def find_incomplete(distances: AlignmentDistances) -> dict[int, str]:
-    """The samples with no called site and, for counts, the false bridges; and why each is one.
-
-    A sample is thin when it has over 10% fewer called sites than the median, and at least 20
-    fewer. It is a false bridge when it is within 5 differences of two samples that are not thin,
-    and these are further apart than its two distances together. Costs a row for each thin sample
-    and each of its neighbours.
-    """
-    names, called = distances.names, distances.known
-    found = {
-        sample: f"'{names[sample]}' has no called site"
-        for sample in np.flatnonzero(called == 0).tolist()
-    }
-    if distances.model != "count" or distances.alignment.alphabet.kind not in _GUARDED_KINDS:
-        return found
-    ranked = np.sort(called)
-    median = (float(ranked[len(ranked) // 2]) + ranked[(len(ranked) - 1) // 2]) / 2
-    is_thin = (10 * (median - called) > median) & (median - called >= 20)
-    thin = np.flatnonzero(is_thin & (called > 0)).astype(np.int32)
-    if len(thin):
-        for sample, one, other, apart in _bridges(distances, thin, is_thin):
-            found[sample] = (
-                f"'{names[sample]}' has only {called[sample]} called sites (the median is "
-                f"{median:.0f}), and would falsely link '{names[one]}' and '{names[other]}', "
-                f"which are {apart} apart"
-            )
-    return dict(sorted(found.items()))
+def _drop(distances: AlignmentDistances, called: np.ndarray) -> Treated:
+    kept = np.flatnonzero(called)
+    if not len(kept):
+        raise NothingCalled("no sample has a called site")
+    if len(kept) < len(called):
+        distances, called = distances.take(kept), called[kept]
+    if _may_have_bridges(distances, called):
+        bridges = filling.Completion(distances.alignment, called, distances.workers).false_bridges()
+        if len(bridges) == len(kept):
+            raise IncompleteSamples("every sample is a false bridge, so none would be left")
+        if len(bridges):
+            rest = np.delete(np.arange(len(kept)), bridges)
+            distances, kept = distances.take(rest), kept[rest]
+    return Treated(distances, kept)
 
 
-def _bridges(
-    distances: AlignmentDistances, thin: np.ndarray, is_thin: np.ndarray
-) -> list[tuple[int, int, int, int]]:
-    def near_pairs(span: tuple[int, int]) -> tuple[np.ndarray, ...]:
-        rows = distances.rows(thin[span[0] : span[1]], len(distances), NEAR)
-        places, others = np.nonzero((rows <= NEAR) & ~is_thin)
-        return places + span[0], others, rows[places, others]
+def _may_have_bridges(distances: AlignmentDistances, called: np.ndarray) -> bool:
+    """Whether a sample with enough unknown sites is near another. Divergent data have none, and
+    bit planes show that sooner than the index could complete them."""
+    is_suspect = distances.alignment.site_count - called > filling.MARGIN
+    if distances.model != "count" or not is_suspect.any():
+        return False
+    if not distances.has_planes():
+        return True
 
-    distances.prepare()
-    workers = distances.workers
-    near = workers.map(near_pairs, spans(0, len(thin), batch_size(len(distances))))
-    thin_ends, full_ends, apart = map(np.concatenate, zip(*near))
-    is_near = np.bincount(full_ends, minlength=len(distances)) > 0
-    full = np.flatnonzero(is_near)
-    if len(full) < 2:
-        return []
-    full_ends = np.cumsum(is_near)[full_ends] - 1  # now among those that are near a thin sample
-    by_full = np.argsort(full_ends, kind="stable")
-    near_full = records(kernel.NEIGHBOUR, sample=thin_ends[by_full], distance=apart[by_full])
-    near_thin = records(kernel.NEIGHBOUR, sample=full_ends, distance=apart)
-    full_starts = offsets_of(np.bincount(full_ends))
-    thin_starts = offsets_of(np.bincount(thin_ends, minlength=len(thin)))
-    among = distances.take(full)
-    among.prepare()
-    batches = spans(0, len(full), batch_size(len(full)))
-    rows = workers.map(
-        lambda span: among.counts(np.arange(*span, dtype=np.int32), len(full)), batches
-    )
-    found = np.full(len(thin), -1, kernel.BRIDGE)
-    for (start, _), batch in zip(batches, rows):
-        kernel.mark_bridges(batch, start, full_starts, near_full, thin_starts, near_thin, found)
-    return [
-        (int(sample), full[one], full[other], apart)
-        for sample, (one, other, apart) in zip(thin, found.tolist())
-        if one >= 0
-    ]
+    def has_near_suspect(start: int, stop: int) -> bool:
+        rows = distances.counts(np.arange(start, stop, dtype=np.int32), stop, filling.NEAR)
+        samples, others = np.divmod(np.flatnonzero(rows <= filling.NEAR), stop)
+        samples += start
+        return bool(((is_suspect[samples] | is_suspect[others]) & (samples != others)).any())
+
+    batches = triangle_batches(0, len(distances))
+    return any(distances.map_batches(has_near_suspect, batches, distances.workers))

@@ -1,14 +1,12 @@
 """Hamming counts, with each site handled in the way that is cheaper for it."""
 
-from typing import NamedTuple
-
 import numpy as np
 
 from parstools import kernels
 from parstools.kernels.arrays import aligned
-from parstools.kernels.distances import rare, survey, tiles, tiling
-from parstools.kernels.distances.missing import MissingCells
-from parstools.kernels.runs import RunRows
+from parstools.kernels.distances import survey, tiles, tiling
+from parstools.kernels.distances.index import write_counts
+from parstools.methods.distances import index
 from parstools.model.alignment import Alignment
 from parstools.model.arrays import offsets_of, records
 from parstools.workers import Workers, spans
@@ -17,16 +15,17 @@ _TILE = tiling.SAMPLES_IN_TILE
 _STRETCH = 64  # sites, as one word has bits
 # How many pairs the bit planes settle at one site in the time of one look-up in the index.
 _PAIRS_PER_LOOKUP = 700 if kernels.target == "avx512" else 250
-_LOOKUPS_PER_RUN = 10  # what building the index costs
+_LOOKUPS_PER_RUN, _LOOKUPS_PER_CELL = 10, 15  # what building the index costs
+_SITES_PER_PAIR = 150  # what having any planes costs, since rows are then no longer bytes
 _STRETCHES_PER_CHECK = 7  # against a limit; as many as the kernel's adders take at once
 _TILES_PER_TASK = 32
 _NO_LIMIT = -1
 
 
-class _Sites(NamedTuple):
-    contents: np.ndarray  # see kernels/distances/layouts.pxd
-    called: np.ndarray  # how many cells in runs
-    missing: np.ndarray
+def count_type(*alignments: Alignment) -> type:
+    """Bytes, if no count between these alignments' samples can reach 255."""
+    most = max(survey.most_called_in_runs(each.for_kernels()) for each in alignments)
+    return np.uint8 if 2 * most < np.iinfo(np.uint8).max else np.int32
 
 
 class Hamming:
@@ -34,51 +33,50 @@ class Hamming:
 
     Sites where no two samples differ are dropped. Sites where few leave the reference are rare, and
     go into an index, at a cost of (those few)^2. The rest are common, and become bit planes, at
-    samples^2 / 512 each.
+    samples^2 / 512 each. If the common sites cost little more in the index, they go there too.
     """
 
     def __init__(self, alignment: Alignment, workers: Workers) -> None:
-        rows = alignment.for_kernels()
-        sites = _Sites(*survey.survey(rows))
-        self.missing = MissingCells(rows, sites.missing.any())
+        sites = index.Sites.of(alignment)
+        self.missing = sites.missing_cells
         varies = (sites.contents["lowest"] < sites.contents["highest"]) & (sites.called > 0)
-        is_rare = self._choose_rare(alignment, sites, varies)
-        differ = _disjoint_codes(alignment.alphabet.sets[: rare.CODES_IN_INDEX])
-        self._rare = rare.RareSites(rows, offsets_of(sites.called * is_rare), differ, self.missing)
-        is_common = varies & ~is_rare
-        self._common = None
-        if is_common.any():
-            self._common = _CommonSites(alignment, rows, sites, is_common, workers)
+        is_indexed = _choose_indexed(alignment, sites, varies)
+        self._index = None
+        if is_indexed.any():
+            groups = index.Groups.of(alignment, sites, is_indexed)
+            self._index = index.build(alignment, sites, groups)
+        is_common = varies & ~is_indexed
+        self.has_planes = bool(is_common.any())
+        self.narrowest = np.int32 if self.has_planes else count_type(alignment)
+        if self.has_planes:
+            self._common = _CommonSites(alignment, sites, is_common, workers)
 
-    def _choose_rare(self, alignment: Alignment, sites: _Sites, varies: np.ndarray) -> np.ndarray:
-        pairs, reference = len(alignment) ** 2, alignment.reference
-        missing_nearby = np.repeat(np.diff(self.missing.window_starts), _STRETCH)[: len(reference)]
-        lookups = sites.called * (sites.called + sites.missing + missing_nearby.astype(float))
-        is_rare = varies & (lookups * _PAIRS_PER_LOOKUP < pairs)
-        is_rare &= (alignment.alphabet.sizes[reference] == 1) & (
-            sites.contents["has_wide_code"] == 0
-        )
-        building = _LOOKUPS_PER_RUN * _PAIRS_PER_LOOKUP * len(alignment.runs)
-        return is_rare & (int(is_rare.sum()) * pairs > building)
-
-    def rows(self, samples: np.ndarray, width: int, limit: float = np.inf) -> np.ndarray:
-        counts = self._rare.rows(samples, width)
-        if self._common and width:
+    def rows(
+        self, samples: np.ndarray, width: int, limit: float = np.inf, dtype: type = np.int32
+    ) -> np.ndarray:
+        """`dtype` may be `narrowest`."""
+        counts: np.ndarray = np.empty((len(samples), width), dtype)
+        if self._index:
+            write_counts(self._index, counts, samples)
+        else:
+            counts.fill(0)
+        if self.has_planes and width:
             self._common.add_to(counts, samples, limit)
         return counts
 
 
-def _disjoint_codes(sets: list[tuple[int, ...]]) -> np.ndarray:
-    """For each two codes, whether both are called and have no state in common."""
-    is_called = np.array([bool(states) for states in sets])
-    table = np.outer(is_called, is_called).astype(np.uint8)
-    holders: dict[int, list[int]] = {}
-    for code, states in enumerate(sets):
-        for state in states:
-            holders.setdefault(state, []).append(code)
-    for codes in holders.values():
-        table[np.ix_(codes, codes)] = 0
-    return table
+def _choose_indexed(alignment: Alignment, sites: index.Sites, varies: np.ndarray) -> np.ndarray:
+    """Costs are in the time that bit planes take for one pair at one site."""
+    pairs, varying = len(alignment) ** 2, np.flatnonzero(varies)
+    lookups = sites.lookups(varying, len(alignment))
+    costs = _PAIRS_PER_LOOKUP * (lookups + _LOOKUPS_PER_CELL * sites.called[varying])
+    divided = np.minimum(costs, pairs).sum()
+    if costs.sum() <= divided + _SITES_PER_PAIR * pairs:
+        return varies
+    is_rare = np.zeros(len(varies), bool)
+    if len(varying) * pairs - divided > _PAIRS_PER_LOOKUP * _LOOKUPS_PER_RUN * len(alignment.runs):
+        is_rare[varying] = costs < pairs
+    return is_rare
 
 
 class _CommonSites:
@@ -87,12 +85,11 @@ class _CommonSites:
     def __init__(
         self,
         alignment: Alignment,
-        rows: RunRows,
-        sites: _Sites,
+        sites: index.Sites,
         is_common: np.ndarray,
         workers: Workers,
     ) -> None:
-        common = np.flatnonzero(is_common)
+        rows, common = alignment.for_kernels(), np.flatnonzero(is_common)
         reference_sizes = alignment.alphabet.sizes[alignment.reference[common]]
         has_missing = bool(sites.missing[common].any() or (reference_sizes == 0).any())
         places = _coded_places(common, sites.contents[common], has_missing)

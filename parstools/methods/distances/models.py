@@ -1,17 +1,17 @@
 """Counts of differences, and the distances that models of substitution make of them."""
 
 from dataclasses import replace
-from functools import cached_property
 from typing import Literal
 
 import numpy as np
 
 from parstools.errors import DataError
 from parstools.kernels.distances import models as kernel
+from parstools.kernels.distances.missing import mark_undefined
 from parstools.methods.distances.hamming import Hamming
 from parstools.methods.errors import NoSites, UnsuitableModel, WeightedCharacters
 from parstools.model.alignment import Alignment
-from parstools.model.distances import NO_COUNT, Distances
+from parstools.model.distances import Distances, undefined_in
 from parstools.model.supermatrix import Supermatrix
 from parstools.workers import Workers
 
@@ -38,21 +38,19 @@ class AlignmentDistances(Distances):
         self.names = alignment.names
         self.dtype = np.int32 if model == "count" else np.float64
         self.called = self.alignment.count_cells(alignment.alphabet.sizes > 0).astype(np.int32)
-        self.all_overlap = bool(np.sort(self.called)[:2].sum() > self.alignment.site_count)
+        self._emptiest = np.argsort(self.called).astype(np.int32)
+        self.all_overlap = bool(self.called[self._emptiest[:2]].sum() > self.alignment.site_count)
         self._engines: list[Hamming] = []
-
-    @cached_property
-    def known(self) -> np.ndarray:
-        """`called`, less the Ns that are called only because a gap is a state."""
-        alphabet = self.alignment.alphabet
-        if np.array_equal(alphabet.is_known, alphabet.sizes > 0):
-            return self.called
-        return self.alignment.count_cells(alphabet.is_known)
 
     def prepare(self) -> None:
         if not self._engines:
             recoded = [_purines_and_pyrimidines(self.alignment)] if self.model == "k80" else []
             self._engines = [Hamming(each, self.workers) for each in [self.alignment, *recoded]]
+
+    def has_planes(self) -> bool:
+        """Whether some sites vary too much for the index."""
+        self.prepare()
+        return self._engines[0].has_planes
 
     def counts(self, samples: np.ndarray, width: int, limit: float = np.inf) -> np.ndarray:
         """Differences alone, so 0 for a pair that has no site in common."""
@@ -65,14 +63,29 @@ class AlignmentDistances(Distances):
             samples, width, self.called, self.alignment.site_count
         )
 
+    def _defined_counts(
+        self, samples: np.ndarray, width: int, limit: float, dtype: type
+    ) -> np.ndarray:
+        engine, sites = self._engines[0], self.alignment.site_count
+        rows = engine.rows(samples, width, limit, dtype)
+        if not self.all_overlap:
+            undefined = undefined_in(rows)
+            mark_undefined(
+                engine.missing, rows, samples, self.called, self._emptiest, sites, undefined
+            )
+        return rows
+
+    def narrow_rows(self, samples: np.ndarray, width: int, limit: float = np.inf) -> np.ndarray:
+        if self.model != "count":
+            return self.rows(samples, width, limit)
+        self.prepare()
+        return self._defined_counts(samples, width, limit, self._engines[0].narrowest)
+
     def rows(self, samples: np.ndarray, width: int, limit: float = np.inf) -> np.ndarray:
+        self.prepare()
         if self.model == "count":
-            rows = self.counts(samples, width, limit)
-            if self.all_overlap:
-                return rows
-            rows[self.overlaps(samples, width) == 0] = NO_COUNT
-        else:
-            rows = self._corrected(samples, width)
+            return self._defined_counts(samples, width, limit, np.int32)
+        rows = self._corrected(samples, width)
         own = np.flatnonzero(samples < width)
         rows[own, samples[own]] = 0
         return rows

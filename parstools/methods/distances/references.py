@@ -5,23 +5,23 @@ from collections.abc import Callable
 import numpy as np
 
 from parstools.errors import DataError
-from parstools.methods.distances.bridges import Guarded
+from parstools.methods.distances.bridges import Treated
 from parstools.model.alignment import Alignment
 from parstools.model.distances import Distances
 
 
 def with_references(
-    both: Alignment, references: int, measure: Callable[[Alignment], Guarded], place: str
+    both: Alignment, references: int, measure: Callable[[Alignment], Treated], place: str
 ) -> tuple[Distances, int]:
-    """The distances among the first `references` samples and the rest, less those that the guard
-    of `measure` drops; and how many references are left. `place` is where these were read.
+    """The distances among the first `references` samples and the rest, less those that `measure`
+    drops; and how many references are left. `place` is where these were read.
 
-    The guard sees each sample once, as it would in a run on the whole collection.
+    `measure` sees each sample once, as it would in a run on the whole collection.
     """
     firsts = both.first_of_each_name()
     distinct = np.flatnonzero(firsts == np.arange(len(both)))
     has_repeats = len(distinct) < len(both)
-    distances, kept = measure(both.take(distinct) if has_repeats else both)
+    distances, kept, *_ = measure(both.take(distinct) if has_repeats else both)
     staying = np.flatnonzero(np.isin(firsts, distinct[kept], kind="table"))
     if not staying[0] < references:
         raise DataError("no sample is left to compare with", place)

@@ -19,7 +19,7 @@ class Bounds(NamedTuple):
 
 
 class _CountsAlone(AlignmentDistances):
-    def rows(self, samples: np.ndarray, width: int, limit: float = np.inf) -> np.ndarray:
+    def narrow_rows(self, samples: np.ndarray, width: int, limit: float = np.inf) -> np.ndarray:
         return self.counts(samples, width, limit)
 
 

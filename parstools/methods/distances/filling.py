@@ -1,0 +1,174 @@
+"""Give each unknown cell one value, from the nearest sample, and find the false bridges.
+
+A count that skips unknown sites is no metric: a sample can be one thing to A and another to B, and
+so join them. Samples are ranked by called sites, most first, and then by name, so that nothing here
+depends on their order in the input.
+"""
+
+from dataclasses import replace
+
+import numpy as np
+
+from parstools.errors import DataError
+from parstools.kernels import runs as run_kernels
+from parstools.kernels.distances import donors
+from parstools.kernels.distances import index as kernel
+from parstools.methods.distances import index
+from parstools.methods.distances.hamming import count_type
+from parstools.model.alignment import Alignment
+from parstools.model.alphabet import MOST_CODES
+from parstools.model.distances import batch_size, nearest_earlier, triangle_batches
+from parstools.workers import Workers, spans
+
+# Sample x is a false bridge if its count d to some other is at most NEAR, and rises by more than
+# d + MARGIN when x is completed. A thin sample is one too if a count of at most THIN_NEAR rises.
+NEAR = 25
+MARGIN = 5
+THIN_NEAR = 5
+_THIN_PERCENT, _THIN_SITES = 10, 20  # fewer called sites than the fullest sample has
+
+
+def called_sites(alignment: Alignment) -> np.ndarray:
+    """For each sample, its cells of one state."""
+    return alignment.count_cells(alignment.alphabet.sizes == 1)
+
+
+def is_thin(called: np.ndarray) -> np.ndarray:
+    fewer = called.max() - called
+    return (100 * fewer > _THIN_PERCENT * called.max()) & (fewer >= _THIN_SITES)
+
+
+class Completion:
+    """Each sample in turn is completed from its donor: the nearest earlier sample, as completed,
+    and the earliest of equals. The first takes the commonest states, and the lowest of equals.
+    An unknown cell becomes what it shares with the donor's, unless that is nothing.
+
+    Costs one row of the index for each incomplete sample. Only the choice of donor is serial.
+    """
+
+    def __init__(self, alignment: Alignment, called: np.ndarray, workers: Workers) -> None:
+        by_name = np.array(sorted(range(len(alignment)), key=alignment.names.__getitem__))
+        self._order = by_name[np.argsort(-called[by_name], kind="stable")]
+        self._ranks = np.argsort(self._order)
+        self._called = called[self._order]
+        self._given = alignment.take(self._order)
+        self._workers = workers
+        self._sites = index.Sites.of(self._given)
+        groups = index.Groups.of(self._given, self._sites, self._sites.called > 0)
+        self._index = index.build(self._given, self._sites, groups)
+        self._completed = self._complete(groups)
+
+    def _complete(self, groups: index.Groups) -> Alignment:
+        given, workers = self._given, self._workers
+        complete = int((self._called == given.site_count).sum())
+        sets = _Intersections(given)
+        completer = donors.Completer(given.for_kernels(), complete, sets.code_of)
+        if not complete:
+            commonest = _commonest(given, self._sites, groups)
+            completer.complete_first(run_kernels.encode(commonest[None], given.reference)[1])
+        dtype = count_type(given)
+
+        def observed(span: tuple[int, int]) -> tuple[np.ndarray, np.ndarray, int]:
+            start, stop = span
+            rows = self._counts(np.arange(start, stop, dtype=np.int32), stop, dtype)
+            return rows, nearest_earlier(rows, start), start
+
+        batches = triangle_batches(max(complete, 1), len(given))
+        for batch in workers.track("filling", workers.map(observed, batches), len(batches)):
+            donors.complete_next(completer, *batch)
+        starts, runs = completer.result()
+        return replace(sets.alignment, starts=starts, runs=runs)
+
+    def _counts(self, samples: np.ndarray, width: int, dtype: type) -> np.ndarray:
+        rows: np.ndarray = np.empty((len(samples), width), dtype)
+        kernel.write_counts(self._index, rows, samples)
+        return rows
+
+    def filled(self, samples: np.ndarray | None = None) -> Alignment:
+        """The alignment with these samples completed, or all."""
+        given, completed = self._given, self._completed
+        if samples is None:
+            return completed.take(self._ranks)
+        both = replace(
+            completed,
+            names=given.names * 2,
+            starts=np.append(given.starts[:-1], completed.starts + len(given.runs)),
+            runs=np.append(given.runs, completed.runs),
+        )
+        chosen = self._ranks.copy()
+        chosen[samples] += len(given)
+        return both.take(chosen)
+
+    def false_bridges(self) -> np.ndarray:
+        """Ascending. A pair with no site in common has no count, so it shows nothing."""
+        given, count = self._given, len(self._given)
+        thin = is_thin(self._called)
+        completed = self._completed.for_kernels()
+        dtype = count_type(given, self._completed)
+        has_state = given.count_cells(given.alphabet.sizes > 0).astype(np.int32)
+
+        def bridges_among(samples: np.ndarray) -> list[int]:
+            rises: np.ndarray = np.empty((len(samples), count), dtype)
+            kernel.write_rises(self._index, rises, samples, completed)
+            rising = np.flatnonzero(rises.max(axis=1) > np.where(thin[samples], 0, MARGIN))
+            found = []
+            for place, counts in zip(rising, self._counts(samples[rising], count, dtype)):
+                sample, rise = samples[place], rises[place]
+                shows = (counts <= NEAR) & (rise > counts + MARGIN)
+                if thin[sample]:
+                    shows |= (counts <= THIN_NEAR) & (rise > 0)
+                if shows.any() and has_state[sample] + has_state[shows].max() <= given.site_count:
+                    shows &= self._sites.missing_cells.overlaps(
+                        samples[place : place + 1], count, has_state, given.site_count
+                    )[0].astype(bool)
+                if shows.any():
+                    found.append(sample)
+            return found
+
+        suspects = np.flatnonzero(given.site_count - self._called > MARGIN).astype(np.int32)
+        batches = [suspects[a:b] for a, b in spans(0, len(suspects), batch_size(count))]
+        found = self._workers.map(bridges_among, batches)
+        tracked = self._workers.track("false bridges", found, len(batches))
+        return np.sort(self._order[[sample for batch in tracked for sample in batch]])
+
+
+class _Intersections:
+    """Two sets may share states for which the alphabet has no code. It then gains one."""
+
+    def __init__(self, alignment: Alignment) -> None:
+        self.alignment = alignment
+        self._rows = alignment.for_kernels()
+        self._codes = {states: code for code, states in enumerate(alignment.alphabet.sets)}
+
+    def code_of(self, one: int, other: int) -> tuple[int, run_kernels.RunRows]:
+        alphabet = self.alignment.alphabet
+        shared = tuple(sorted(set(alphabet.sets[one]) & set(alphabet.sets[other])))
+        if shared not in self._codes:
+            if len(alphabet.sets) == MOST_CODES:
+                raise DataError(f"filling needs over {MOST_CODES:,} states and sets, the limit")
+            self._codes[shared] = len(alphabet.sets)
+            wider = replace(alphabet, sets=[*alphabet.sets, shared])
+            self.alignment = replace(self.alignment, alphabet=wider)
+            self._rows = self.alignment.for_kernels()
+        return self._codes[shared], self._rows
+
+
+def _commonest(alignment: Alignment, sites: index.Sites, groups: index.Groups) -> np.ndarray:
+    """A code for each site. Where no cell has one state, it is the first sample's."""
+    row = alignment.row(0)
+    offsets, members = alignment.alphabet.arrays
+    is_single = alignment.alphabet.sizes == 1
+    unknown = np.flatnonzero(~is_single[row])
+    as_reference = len(alignment) - sites.called[unknown] - sites.missing[unknown]
+    places = np.append(groups.sites, unknown)
+    codes = np.append(groups.codes, alignment.reference[unknown])
+    sizes = np.append(groups.sizes, as_reference)
+    votes = np.flatnonzero(is_single[codes] & (sizes > 0) & ~is_single[row[places]])
+    # Several codes may stand for one state.
+    keys = places[votes] << 32 | members[offsets[codes[votes]]]
+    _, firsts, state_of = np.unique(keys, return_index=True, return_inverse=True)
+    totals, states = np.bincount(state_of, sizes[votes]), votes[firsts]
+    ranked = states[np.lexsort((-totals, places[states]))]
+    winners = ranked[np.diff(places[ranked], prepend=-1) > 0]
+    row[places[winners]] = codes[winners]
+    return row
