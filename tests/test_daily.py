@@ -27,7 +27,7 @@ mapfile calls < "$CALLS"
 [[ $name = pars-* ]] || exec "$name" "$@"
 out=/dev/stdout
 [[ ${@: -2:1} = -o ]] && out=${@: -1} && set -- "${@:1:$#-2}"
-result=$CALLS.$(cksum <<< "$name $* $(< .work/clusters.tsv)")
+result=$CALLS.$(cksum <<< "$name $* $(< .work/clusters.tsv)").txt
 [[ $name = pars-cut ]] || input=$(cat)
 [ -e "$result" ] || { "$name" "$@" -o "$result" <<< "$input" || exit; }
 cat "$result" > "$out"
