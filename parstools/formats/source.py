@@ -18,9 +18,9 @@ from parstools.workers import Workers
 CHUNK = 1 << 20
 _WORKBOOK_STARTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")  # .xlsx and .ods; .xls
 _BCF_START = b"BCF\x02"
-# From the SAM specification: bgzip's blocks have the extra field BC, and an empty one comes last.
-_BGZIP_END = bytes.fromhex("1f8b08040000000000ff0600424302001b0003000000000000000000")
-_BGZIP_START = re.compile(rb"(?s)\x1f\x8b\x08\x04.{8}BC")
+# bgzip's blocks are gzip with the extra field BC, which is their size less one. The last is empty.
+_BGZIP_BLOCK = re.compile(rb"(?s)\x1f\x8b\x08\x04.{8}BC\x02\x00(..)")
+_EMPTY_BLOCK_BYTES, _LARGEST_BLOCK_BYTES = 28, 1 << 16
 
 
 def standard_stream(stream: TextIO | None, name: str) -> BinaryIO:
@@ -65,15 +65,24 @@ class _Bgzip(io.RawIOBase):
 
     def readinto(self, buffer: Any) -> int:
         data = self._packed.read(len(buffer))
-        if not data and self._tail != _BGZIP_END:
+        if not data and self._ends_in_full_block():
             raise EOFError("bgzip's last block is absent")
         buffer[: len(data)] = data
-        self._tail = (self._tail + data)[-len(_BGZIP_END) :]
+        self._tail = (self._tail + data)[-_LARGEST_BLOCK_BYTES:]
         return len(data)
+
+    def _ends_in_full_block(self) -> bool:
+        """Plain gzip may have been appended."""
+        return any(
+            _EMPTY_BLOCK_BYTES
+            < int.from_bytes(block[1], "little") + 1
+            == len(self._tail) - block.start()
+            for block in _BGZIP_BLOCK.finditer(self._tail)
+        )
 
 
 def _with_end_checked(packed: Any) -> BinaryIO:
-    is_bgzip = _BGZIP_START.match(packed.peek(len(_BGZIP_END)))
+    is_bgzip = _BGZIP_BLOCK.match(packed.peek(_EMPTY_BLOCK_BYTES))
     return io.BufferedReader(_Bgzip(packed), CHUNK) if is_bgzip else packed
 
 

@@ -17,8 +17,8 @@ from harness import source_of
 GT = '##contig=<ID=c>\n##FORMAT=<ID=GT,Number=1,Type=String,Description="Genotype">\n'
 
 
-def read_all(*texts, genome=None):
-    policy = SymbolPolicy(reference=genome and reference.read(source_of(genome)))
+def read_all(*texts, genome=None, gaps="missing"):
+    policy = SymbolPolicy(gaps=gaps, reference=genome and reference.read(source_of(genome)))
     return read.read_alignments(list(map(source_of, texts)), policy)[0]
 
 
@@ -111,6 +111,12 @@ def test_blocks_and_symbolic_deletions_reach_to_their_end():
     assert rows_of(whole) == {"a": "ACGNNNNT", "b": "NNNNACGT", "c": "NNNTAGGT"}
 
 
+def test_a_missing_call_matches_even_a_gap():
+    vcf = vcf_of("a", "c 1 . AC A . . . GT 1")
+    both = read_all(vcf, ">b\nA-G\n", genome=">c\nACG\n", gaps="state")
+    assert rows_of(both) == {"a": "??G", "b": "A-G"}
+
+
 def test_a_missing_stretch_longer_than_a_run():
     genome = ">c\n" + "A" * 150_000 + "\n"
     vcf = vcf_of("a", "c 2 . A <*> . . END=140000 GT .")
@@ -166,8 +172,10 @@ def test_bcf_and_a_lost_last_block(tmp_path):
         plain = gzip.decompress(packed)
         assert rows_of(read_all(packed)) == rows_of(read_all(plain)) == rows_of(read_all(text))
         for damaged in (packed[:-28], packed[:-100], plain[:-7], plain[:50]):
-            with pytest.raises(DataError, match="cut short|file is whole"):
+            with pytest.raises(DataError, match=r"cut short|file is whole"):
                 read_all(damaged)
+    later = gzip.compress(vcf_of("d", "c 1 . A C . . . GT 1").encode())
+    assert read_all(packed + later).names == list("abcd")
 
 
 GOOD = "c 5 . A C . . . GT 0 1"

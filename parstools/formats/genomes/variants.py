@@ -28,9 +28,12 @@ class Variants:
     def read(self, source: Source, builder: GenomeBuilder) -> None:
         builder.declared.kind = "dna"
         builder.coordinates = self._genome
+        symbols = SYMBOL_OF.copy()
+        if builder.policy.gaps == "state":  # N would differ from another input's gap
+            symbols[symbols == UNKNOWN] = ord("?")
         for batch in self._batches[source]:
             lines = [batch.line] * len(batch.names)
-            builder.add_differences(batch.names, lines, *_rows(batch, self._genome))
+            builder.add_differences(batch.names, lines, *_rows(batch, self._genome, symbols))
 
 
 def _covered_sites(batches: Sequence[Batch]) -> Coordinates:
@@ -90,7 +93,9 @@ def _check_reach(batch: Batch, positions: np.ndarray, chromosome: Chromosome) ->
         raise DataError(f"{problem}; check the reference, and the ##contig line", batch.file)
 
 
-def _rows(batch: Batch, genome: Coordinates) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+def _rows(
+    batch: Batch, genome: Coordinates, symbols: np.ndarray
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """The bases, starts and runs. This uses up the batch, whose sites `genome` must have."""
     by_name = {chromosome.name: (chromosome, sites) for chromosome, sites in genome.by_chromosome()}
     own = _chromosomes_of(batch)
@@ -111,7 +116,7 @@ def _rows(batch: Batch, genome: Coordinates) -> tuple[np.ndarray, np.ndarray, np
         covered = positions.searchsorted(records.positions)
         _check_refs(records, bases[sites][covered], name, batch.file)
         bases[sites][covered] = records.bases
-        parts.append(records.calls.rows(covered, positions, sites.start, SYMBOL_OF))
+        parts.append(records.calls.rows(covered, positions, sites.start, symbols))
     return bases, *_end_to_end(parts, len(batch.names))
 
 

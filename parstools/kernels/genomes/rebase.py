@@ -15,8 +15,6 @@ from cython.cimports.parstools.kernels.types import Index, Longs, Text, TextPtr,
 def add_differing(out: RunList, run: Run, reference: TextPtr) -> cython.int:
     """The parts of the run that differ from the reference."""
     start: Index = run_start(run)
-    if run_length(run) == 1:
-        return out.add(start, start + (reference[start] != run_code(run)), run_code(run))
     while start < run_stop(run):
         same: Index = find(reference, run_code(run), start, run_stop(run))
         out.add(start, same, run_code(run))
@@ -24,9 +22,32 @@ def add_differing(out: RunList, run: Run, reference: TextPtr) -> cython.int:
     return 0
 
 
+def is_minimal(starts: Longs, runs: Words, reference: Text) -> bool:
+    """Whether no run repeats the reference or goes on from the one before."""
+    bases: TextPtr = cython.address(reference[0])
+    spare: cython.bint = False
+    with cython.nogil:
+        for row in range(starts.shape[0] - 1):
+            last: Run = 0
+            for index in range(starts[row], starts[row + 1]):
+                run: Run = runs[index]
+                spare |= (run_stop(last) == run_start(run)) & (run_code(last) == run_code(run))
+                if run_length(run) == 1:
+                    spare |= bases[run_start(run)] == run_code(run)
+                else:
+                    spare |= find(bases, run_code(run), run_start(run), run_stop(run)) < run_stop(
+                        run
+                    )
+                last = run
+    return not spare
+
+
 def rebase(starts: Longs, runs: Words, old: Text, new: Text) -> tuple:
     """The new starts and runs. A row's runs must be in order, but may repeat the reference."""
     changed: Longs = np.append(np.flatnonzero(np.asarray(old) != np.asarray(new)), old.shape[0])
+    if changed.shape[0] == 1 and is_minimal(starts, runs, new):
+        first: Index = starts[0]
+        return np.asarray(starts) - first, np.asarray(runs)[first : starts[starts.shape[0] - 1]]
     new_starts: Longs = np.zeros(starts.shape[0], np.int64)
     out: RunList = RunList(starts[starts.shape[0] - 1] - starts[0])
     with cython.nogil:

@@ -10,7 +10,8 @@ from cython.cimports.parstools.kernels.types import Index, Long, TextPtr
 
 
 def is_word(text: TextPtr, field: Stretch, word: cython.p_const_char) -> cython.bint:
-    return starts_with(text, field.start, field.stop, word) and not word[field.stop - field.start]
+    size: Index = strlen(word)
+    return field.stop - field.start == size and starts_with(text, field.start, field.stop, word)
 
 
 def place_in_list(text: TextPtr, field: Stretch, word: cython.p_const_char) -> Index:
