@@ -148,7 +148,7 @@ def parse_positions(
         return within(name, span, lambda _: None) if name in by_name else find_set(word)
 
     if len(by_name) == 1:
-        return within(*by_name, text, find_region)
+        return within(coordinates.chromosomes[0].name, text, find_region)
     parts = []
     for word in text.replace(",", " ").split():
         sites = np.arange(len(coordinates)) if word.lower() == "all" else find_region(word)
