@@ -48,7 +48,8 @@ def decode(text: bytes, place: str) -> str:
 
 def _open(path: str, name: str) -> BinaryIO:
     if path == "-":
-        return standard_stream(sys.stdin, name)
+        stream: Any = standard_stream(sys.stdin, name)
+        return io.BufferedReader(stream)  # a caller's own stream may have no peek
     # By descriptor, so that compression is known from the content, not the name.
     return open(os.open(path, os.O_RDONLY), "rb")
 
