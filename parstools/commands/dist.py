@@ -1,5 +1,6 @@
 """pars-dist: distances between sequences, or between trees."""
 
+import math
 from functools import partial
 
 import click
@@ -29,6 +30,9 @@ from parstools.model.edges import Edges
 )
 @file_argument("ALIGNMENT")
 @click.option("--max", "limit", type=Amount(), metavar="N", help="List only the pairs within N.")
+@click.option(
+    "--nearest", type=click.IntRange(1), metavar="K", help="List each sample's K closest others."
+)
 @click.option("--against", type=FILE, metavar="REF", help="Compare the input with REF alone.")
 @part_option
 @measure_options("count")
@@ -36,6 +40,7 @@ def main(
     run: Run,
     file: str,
     limit: float | None,
+    nearest: int | None,
     against: str | None,
     part: tuple[int, int] | None,
     measure: Measure,
@@ -43,13 +48,14 @@ def main(
 ) -> None:
     """Write the distances between the samples of an alignment.
 
-    A matrix is converted. Trees give their Robinson-Foulds distances. With --max, --against or
-    --part, the default output is a list of pairs.
+    A matrix is converted. Trees give their Robinson-Foulds distances. With --max, --nearest,
+    --against or --part, the default output is a list of pairs.
     """
-    if (limit is not None or against or part) and not given("to"):
+    if (limit is not None or nearest or against or part) and not given("to"):
         to = "pairs"
-    if limit is not None and to != "pairs":
-        raise click.UsageError("--max leaves pairs out, so it needs --to pairs")
+    if (limit is not None or nearest) and to != "pairs":
+        option = "--nearest" if nearest else "--max"
+        raise click.UsageError(f"{option} leaves pairs out, so it needs --to pairs")
     if against and to not in ("pairs", "tsv"):
         raise click.UsageError("--against gives no square matrix; use --to pairs or --to tsv")
     source = run.input(file)
@@ -59,7 +65,13 @@ def main(
         treat = partial(measure.between, run, against=True)
         distances, references = with_references(both, references, treat, collection.name)
     else:
-        distances, references = _load(run, source, measure, limit), 0
+        distances, references = _load(run, source, measure, limit, bool(nearest)), 0
+    if nearest:
+        from parstools.methods.distances.nearest import nearest as find_nearest
+
+        closest = find_nearest(distances, nearest, references, limit, part, run.workers)
+        run.write(pairs_writer.write_nearest(distances.names, closest, part))
+        return
     if to != "pairs":
         run.write(matrix_writer.write(distances, to, run.workers, part, references))
         return
@@ -71,7 +83,9 @@ def main(
     run.write(writer.write(*found))
 
 
-def _load(run: Run, source: Source, measure: Measure, limit: float | None) -> Distances:
+def _load(
+    run: Run, source: Source, measure: Measure, limit: float | None, needs_all_pairs: bool
+) -> Distances:
     if read.holds(source) == "trees":
         from parstools.methods.trees.robinson_foulds import robinson_foulds
 
@@ -80,6 +94,9 @@ def _load(run: Run, source: Source, measure: Measure, limit: float | None) -> Di
     loaded = measure.load(run, source)
     if not isinstance(loaded, Edges):
         return loaded
+    if needs_all_pairs and len(loaded) < math.comb(len(loaded.names), 2):
+        message = "lacks some pairs, which may be the nearest; give the alignment or a matrix"
+        raise DataError(message, source.name)
     if loaded.limit is not None and limit is not None and limit > loaded.limit:
         message = f"lists only the pairs within {tsv.cell(loaded.limit)}; lower --max"
         raise DataError(message, source.name)

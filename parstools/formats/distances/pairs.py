@@ -7,6 +7,7 @@ import numpy as np
 
 from parstools.errors import DataError, counted
 from parstools.formats.distances import checks
+from parstools.formats.distances.pairs_writer import NEAREST_HEADER
 from parstools.formats.source import Source
 from parstools.formats.tables import cells, header, sniff
 from parstools.formats.tables.cells import Block
@@ -85,6 +86,7 @@ class _Reader:
             return
         words = block.cells_of(row)
         if columns := sniff.own_pair_columns(words):
+            _refuse_nearest(words, self._place(block, row))
             self._check_part_ended()
             self.columns = columns
             self.open_part = None if columns.part is None else self.line + block.lines_before(row)
@@ -148,6 +150,15 @@ class _Reader:
         return Edges(names, first, second, lengths, self.limit if self.limit < np.inf else None)
 
 
+def _refuse_nearest(headings: list[str], place: str) -> None:
+    if list(filter(None, headings)) == NEAREST_HEADER:
+        raise DataError(
+            "a list from pars-dist --nearest lacks most pairs, so it cannot serve as distances; "
+            "use pars-dist --max",
+            place,
+        )
+
+
 def _layout_of(source: Source) -> PairLayout:
     tops = header.tops_of(source)
     layout = next(filter(None, (sniff.as_pairs(top, source.name) for top in tops)), None)
@@ -160,6 +171,7 @@ def _layout_of(source: Source) -> PairLayout:
 
 def read(source: Source) -> Edges:
     layout = _layout_of(source)
+    _refuse_nearest(layout.top.header, source.name)
     reader = _Reader(source, layout)
     start = layout.top.body_start if layout.has_header else layout.top.start
     for parsed in source.workers.map(reader.parse, cells.pieces(source, start)):

@@ -17,6 +17,7 @@ from parstools.model.edges import Edges
 from parstools.model.names import packed
 
 HEADER = ["id1", "id2", "distance"]
+NEAREST_HEADER = [*HEADER, "sites"]
 
 
 class Writer:
@@ -57,6 +58,23 @@ def write(edges: Edges, part: tuple[int, int] | None = None) -> Iterator[bytes |
     writer = Writer(edges.names, edges.limit, part)
     body = [writer.lines(edges.first, edges.second, edges.lengths)]
     return writer.write(body, np.arange(len(edges.names)))
+
+
+def write_nearest(
+    names: list[str],
+    batches: Iterable[tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray | None]],
+    part: tuple[int, int] | None,
+) -> Iterator[bytes]:
+    """Each batch has the four columns. The parts, joined in order, are the whole."""
+    spelled = list(map(tsv.cell, names))
+    header = "\t".join(NEAREST_HEADER) + "\n" if part is None or part[0] == 1 else ""
+    for samples, others, lengths, sites in batches:
+        compared = ["NA"] * len(samples) if sites is None else sites.tolist()
+        rows = zip(samples.tolist(), others.tolist(), map(tsv.cell, lengths.tolist()), compared)
+        lines = (f"{spelled[a]}\t{spelled[b]}\t{length}\t{count}\n" for a, b, length, count in rows)
+        yield (header + "".join(lines)).encode()
+        header = ""
+    yield header.encode()
 
 
 def write_ties(edges: Edges, in_all: np.ndarray) -> Iterator[bytes | memoryview]:

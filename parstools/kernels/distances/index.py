@@ -9,6 +9,7 @@ to each sample (layouts.pxd).
 
 import cython
 import numpy as np
+from cython.cimports.libc.string import memset
 from cython.cimports.parstools.kernels.distances.layouts import (
     BLOCK_BYTES,
     BLOCK_SAMPLES,
@@ -25,11 +26,14 @@ from cython.cimports.parstools.kernels.distances.layouts import (
     ListedSteps,
     Packed,
     PackedSteps,
+    QuarterSums,
     cells_differ,
 )
 from cython.cimports.parstools.kernels.distances.missing import MissingCells, add_missing
 from cython.cimports.parstools.kernels.runs import Run, RunRows, run_code, run_start, run_stop
 from cython.cimports.parstools.kernels.types import (
+    VECTOR_BYTES,
+    WORD_BITS,
     Byte,
     BytePtr,
     Bytes,
@@ -38,10 +42,13 @@ from cython.cimports.parstools.kernels.types import (
     IntPtr,
     Ints,
     Longs,
+    Vector,
+    VectorPtr,
     Word,
-    WordPtr,
     WordRows,
     bit_of,
+    leading_zeros,
+    lowest_bits,
     word_of,
 )
 
@@ -49,7 +56,7 @@ from parstools.kernels.arrays import aligned, record_type
 
 HOLDERS = record_type(Holders(0, 0, 0), np.int32)
 PACKED = record_type(Packed(0, 0))
-LISTED = record_type(Listed(0, 0, 0))
+LISTED = record_type(Listed(0, 0, 0, 0))
 LACKING = record_type(Lacking(0, 0))
 SAMPLES_IN_BLOCK = BLOCK_SAMPLES
 COLUMNS_AT_ONCE = cython.declare(Index, 255 // 3)  # their sum must fit in a byte
@@ -185,8 +192,12 @@ class Steps:
     @cython.nogil
     @cython.exceptval(check=False)
     @cython.inline
-    def add_listed(self, start: Index, stop: Index, weight: Int) -> cython.void:
-        self.listed[self.listed_count] = Listed(start=start, stop=stop, weight=weight)
+    def add_listed(
+        self, start: Index, stop: Index, weight: Int, is_ascending: cython.bint
+    ) -> cython.void:
+        self.listed[self.listed_count] = Listed(
+            start=start, stop=stop, weight=weight, is_ascending=is_ascending
+        )
         self.listed_count += weight != 0 and start < stop
 
     @cython.cfunc
@@ -194,7 +205,9 @@ class Steps:
     @cython.exceptval(check=False)
     @cython.inline
     def add_group(self, group: Index, weight: Int) -> cython.void:
-        self.add_listed(self.index.group_starts[group], self.index.group_starts[group + 1], weight)
+        self.add_listed(
+            self.index.group_starts[group], self.index.group_starts[group + 1], weight, True
+        )
 
     @cython.cfunc
     @cython.nogil
@@ -240,7 +253,7 @@ class Steps:
             for column in range(self.index.blank_ranks[start], self.index.blank_ranks[stop]):
                 self.add_column(column, sign)
             first: Index = self.index.differing_starts[start]
-            self.add_listed(first, self.index.differing_starts[stop], -sign)
+            self.add_listed(first, self.index.differing_starts[stop], -sign, False)
             return
         for site in range(start, stop):
             if self.index.site_groups[site] < self.index.site_groups[site + 1]:
@@ -264,24 +277,24 @@ class Steps:
 @cython.nogil
 @cython.exceptval(check=False)
 @cython.inline
-def sum_block(steps: Steps, first: Index, block: Index, sums: WordPtr) -> cython.void:
+def sum_block(steps: Steps, first: Index, block: Index, sums: VectorPtr) -> cython.void:
     """Add up some columns, from the `first`, for one block of samples, as a byte for each."""
     lowest_pairs: Word = 0x0303030303030303
-    found = cython.declare(BlockSums)  # local, so that it stays in registers
-    word: Index
-    for word in range(QUARTERS * BLOCK_WORDS):
-        found[word] = 0
-    for place in range(first, min(first + COLUMNS_AT_ONCE, steps.packed_count)):
-        step: Packed = steps.packed[place]
-        words: WordPtr = cython.address(steps.index.columns[step.column, block * BLOCK_WORDS])
-        for word in range(BLOCK_WORDS):
-            pairs: Word = words[word] ^ step.flip
-            found[word] += pairs & lowest_pairs
-            found[BLOCK_WORDS + word] += pairs >> 2 & lowest_pairs
-            found[2 * BLOCK_WORDS + word] += pairs >> 4 & lowest_pairs
-            found[3 * BLOCK_WORDS + word] += pairs >> 6 & lowest_pairs
-    for word in range(QUARTERS * BLOCK_WORDS):
-        sums[word] = found[word]
+    vectors: Index = BLOCK_BYTES // VECTOR_BYTES
+    quarters = cython.declare(QuarterSums)  # local, so that they stay in registers
+    quarter: Index
+    for vector in range(vectors):
+        memset(quarters, 0, cython.sizeof(QuarterSums))
+        for place in range(first, min(first + COLUMNS_AT_ONCE, steps.packed_count)):
+            step: Packed = steps.packed[place]
+            column = cython.cast(VectorPtr, cython.address(steps.index.columns[step.column, 0]))
+            pairs: Vector = column[block * vectors + vector] ^ cython.cast(Word, step.flip)
+            quarters[0] += pairs & lowest_pairs
+            quarters[1] += pairs >> 2 & lowest_pairs
+            quarters[2] += pairs >> 4 & lowest_pairs
+            quarters[3] += pairs >> 6 & lowest_pairs
+        for quarter in range(QUARTERS):
+            sums[quarter * vectors + vector] = quarters[quarter]
 
 
 @cython.cfunc
@@ -324,12 +337,21 @@ def write_row(
         write_block(steps, row + block * BLOCK_SAMPLES, block, BLOCK_SAMPLES, is_whole)
     if width % BLOCK_SAMPLES:
         write_block(steps, row + blocks * BLOCK_SAMPLES, blocks, width % BLOCK_SAMPLES, is_whole)
+    # In a list that is not ascending, a jump over the samples beyond the row could not be foreseen.
+    # They add 0 to some cell within it instead.
+    within: Int = lowest_bits(WORD_BITS - leading_zeros(width)) >> 1
     for place in range(steps.listed_count):
         listed: Listed = steps.listed[place]
         samples: IntPtr = cython.address(steps.index.samples[0])
-        for entry in range(listed.start, listed.stop):
-            is_inside: Int = samples[entry] < width  # a jump on this could not be foreseen
-            row[samples[entry] & -is_inside] += listed.weight & -is_inside
+        if listed.is_ascending:
+            for entry in range(listed.start, listed.stop):
+                if samples[entry] >= width:
+                    break
+                row[samples[entry]] += listed.weight
+        else:
+            for entry in range(listed.start, listed.stop):
+                inside: Int = -(samples[entry] < width)
+                row[samples[entry] & (inside | within)] += listed.weight & inside
     for place in range(steps.lacking_count):
         site: Index = steps.lacking[place].site
         weight: Int = steps.lacking[place].weight

@@ -1,7 +1,7 @@
 # The records of the distance engine. methods/distances/hamming.py says how they fit together.
 from libc.stdint cimport int32_t, uint8_t
 from parstools.kernels.runs cimport RunRows
-from parstools.kernels.types cimport Index, Int, Word
+from parstools.kernels.types cimport Index, Int, Vector, Word
 
 # What a row holds. Counts are bytes only if all are below 255, and are summed modulo 256.
 ctypedef fused Count:
@@ -16,6 +16,21 @@ ctypedef fused Distance:
 # Rows are searched a stretch at a time, by one vector test.
 cdef enum:
     STRETCH = 64
+    STRETCH_WORDS = 8
+
+ctypedef Word StretchFlags[STRETCH_WORDS]  # a byte for each, 0 or 1
+
+cdef inline Word flags_as_bits(Word* flags) noexcept nogil:
+    cdef Word bits = 0
+    cdef Index word
+    for word in range(STRETCH_WORDS):
+        bits |= flags[word]
+    if bits == 0:
+        return 0
+    bits = 0
+    for word in range(STRETCH_WORDS):  # the product gathers eight flags in its top byte
+        bits |= (flags[word] * 0x0102040810204080ULL >> 56) << 8 * word
+    return bits
 
 # A cell holds a code, which stands for a set of states; it is called unless that is empty. Runs
 # hold the cells that differ from a reference row (model/alignment.py).
@@ -58,9 +73,11 @@ cdef enum:
     BLOCK_SAMPLES = 256
     BLOCK_BYTES = 64
     BLOCK_WORDS = 8
+    BLOCK_VECTORS = 16  # of sums, at the narrowest
     QUARTERS = 4
 
-ctypedef Word BlockSums[QUARTERS * BLOCK_WORDS]
+ctypedef Vector BlockSums[BLOCK_VECTORS]
+ctypedef Vector QuarterSums[QUARTERS]
 
 # Steps towards a row: add a column, or `weight` for some samples, or for those missing at a site.
 cdef struct Packed:
@@ -71,6 +88,7 @@ cdef struct Listed:
     Index start  # in the index's samples
     Index stop
     Index weight
+    Index is_ascending
 
 cdef struct Lacking:
     Index site

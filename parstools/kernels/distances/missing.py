@@ -73,6 +73,14 @@ class MissingCells:
         return result
 
 
+def count_lacked_by_both(cells: MissingCells, ones: Longs, others: Longs) -> np.ndarray:
+    counts: Longs = np.empty(ones.shape[0], np.int64)
+    with cython.nogil:
+        for pair in range(ones.shape[0]):
+            counts[pair] = cells.lacked_by_both(ones[pair], others[pair])
+    return np.asarray(counts)
+
+
 def mark_undefined(
     cells: MissingCells,
     rows: Count[:, ::1],

@@ -4,7 +4,12 @@
 import cython
 import numpy as np
 from cython.cimports.libc.math import INFINITY
-from cython.cimports.parstools.kernels.distances.layouts import STRETCH, Distance
+from cython.cimports.parstools.kernels.distances.layouts import (
+    STRETCH,
+    Distance,
+    StretchFlags,
+    flags_as_bits,
+)
 from cython.cimports.parstools.kernels.types import (
     Byte,
     BytePtr,
@@ -18,6 +23,9 @@ from cython.cimports.parstools.kernels.types import (
     Real,
     RealPtr,
     Reals,
+    Word,
+    bit_of,
+    trailing_zeros,
 )
 
 
@@ -32,8 +40,8 @@ class Sieve:
     the hub. Two samples are joined through the hub by the greater of their reaches, so a pair that
     is further apart than that is dropped unexamined. The hub moves when too many pairs get past.
 
-    Up to `most_ties` edges a row are kept that equal the longest step. The ends of any more are
-    marked as `crowded`.
+    Up to `most_ties` edges a row are kept that equal the longest step, and `spare_ties` more in
+    all. The ends of any further ones are marked as `crowded`.
     """
 
     up: Ints
@@ -42,6 +50,7 @@ class Sieve:
     byte_reach: Bytes  # the same, for rows of bytes
     crowded = cython.declare(Bytes, visibility="readonly")
     most_ties: Long
+    spare_ties: Long
     hub_path: Ints  # the hub, and the samples that it leads `up` to
     samples_at_move: Index  # how many there were when the hub last moved
     count = cython.declare(Index, visibility="readonly")
@@ -49,7 +58,7 @@ class Sieve:
     second: Ints
     lengths: Reals
 
-    def __init__(self, samples: Index, most_ties: Long) -> None:
+    def __init__(self, samples: Index, most_ties: Long, spare_ties: Long) -> None:
         self.up = np.arange(samples, dtype=np.int32)
         self.height = np.full(samples, np.inf)
         self.reach = np.full(samples, np.inf)
@@ -58,6 +67,7 @@ class Sieve:
         self.byte_reach[0] = 0
         self.crowded = np.zeros(samples, np.uint8)
         self.most_ties = most_ties
+        self.spare_ties = spare_ties
         self.hub_path = np.empty(samples + 1, np.int32)
         self.first = np.empty(0, np.int32)
         self.second = np.empty(0, np.int32)
@@ -129,8 +139,10 @@ class Sieve:
         if length < level:
             self.link(one, other, length)
         elif ties >= self.most_ties:
-            self.crowded[one] = self.crowded[other] = True
-            return ties
+            if self.spare_ties == 0:
+                self.crowded[one] = self.crowded[other] = True
+                return ties
+            self.spare_ties -= 1
         self.first[self.count] = one
         self.second[self.count] = other
         self.lengths[self.count] = length
@@ -216,10 +228,12 @@ def add_rows(
             ties: Long = 0
             for stretch in range(sample // STRETCH + 1):
                 first: Index = stretch * STRETCH
-                is_whole: cython.bint = first + STRETCH <= sample
-                if is_whole and not any_in_reach(sieve, row, first, own_reach):
-                    continue
-                for other in range(first, min(first + STRETCH, sample)):
+                passed: Word = bit_of(sample) - 1  # all of a last stretch, which is short
+                if first + STRETCH <= sample:
+                    passed = in_reach(sieve, row, first, own_reach)
+                while passed:
+                    other: Index = first + trailing_zeros(passed)
+                    passed &= passed - 1
                     if row[other] <= max(own_reach, reach[other]) and row[other] != undefined:
                         if other != nearest:
                             ties = sieve.offer(other, sample, row[other], ties)
@@ -236,21 +250,18 @@ def add_rows(
 @cython.nogil
 @cython.exceptval(check=False)
 @cython.inline
-def any_in_reach(
-    sieve: Sieve, row: cython.pointer[Distance], first: Index, own_reach: Real
-) -> cython.bint:
-    """One vector test, which rules out most stretches."""
-    near: Long = 0
+def in_reach(sieve: Sieve, row: cython.pointer[Distance], first: Index, own_reach: Real) -> Word:
+    """A bit for each sample of a stretch that is within its own reach, or within `own_reach`."""
+    is_near = cython.declare(StretchFlags)
+    flags: BytePtr = cython.cast(BytePtr, is_near)
     lane: Index
     if Distance is Byte:
         own_byte: Byte = as_byte(own_reach)
-        bytes_: BytePtr = cython.address(sieve.byte_reach[first])
-        any_byte: Byte = 0
+        byte_reach: BytePtr = cython.address(sieve.byte_reach[first])
         for lane in range(STRETCH):
-            any_byte |= row[first + lane] <= max(own_byte, bytes_[lane])
-        near = any_byte
+            flags[lane] = row[first + lane] <= max(own_byte, byte_reach[lane])
     else:
         reach: RealPtr = cython.address(sieve.reach[first])
         for lane in range(STRETCH):
-            near |= row[first + lane] <= max(own_reach, reach[lane])
-    return near
+            flags[lane] = row[first + lane] <= max(own_reach, reach[lane])
+    return flags_as_bits(is_near)

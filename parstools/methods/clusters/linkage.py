@@ -9,13 +9,13 @@ from parstools.kernels.distances.linkage import Neighbours
 from parstools.memory import require_room_to_load
 from parstools.methods.clusters import spanning
 from parstools.model.arrays import offsets_of
-from parstools.model.distances import Distances
+from parstools.model.distances import Distances, undefined_in
 from parstools.model.edges import Edges
 from parstools.model.tree import NONE, Tree
 from parstools.workers import Workers
 
-# Ties kept over all rows. Samples with more than their share have their rows computed again.
-_MOST_TIES = 8_000_000
+# Ties shared out among the rows. Samples with too many have their rows computed again.
+_MOST_TIES = 2_000_000
 
 
 @dataclass
@@ -58,14 +58,16 @@ def single(distances: Distances | Edges, workers: Workers) -> Dendrogram:
     is the first minimum, row by row, with each cluster's members listed left then right.
     """
     count = len(distances.names)
-    most_ties = spanning.ALL_TIES if isinstance(distances, Edges) else _MOST_TIES // count
+    most_ties = spanning.ALL_TIES if isinstance(distances, Edges) else _MOST_TIES // count + 1
     found = spanning.sift(distances, most_ties, workers)
     edges = found.edges
 
     def row_of(sample: int) -> np.ndarray:
         assert isinstance(distances, Distances)
-        row = distances.rows(np.array([sample], np.int32), count)[0]
-        return np.where(row == distances.undefined, np.inf, row)
+        row = distances.narrow_rows(np.array([sample], np.int32), count)[0]
+        lengths = row.astype(float)
+        lengths[row == undefined_in(row)] = np.inf
+        return lengths
 
     tails = np.append(edges.first, edges.second)
     by_tail = np.argsort(tails, kind="stable")

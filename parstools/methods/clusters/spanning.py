@@ -45,7 +45,7 @@ class _Batch(NamedTuple):
 
 class _Sifter:
     def __init__(self, names: list[str], most_ties: int, limit: float | None) -> None:
-        self.sieve = sieve.Sieve(len(names), most_ties)
+        self.sieve = sieve.Sieve(len(names), most_ties, min(most_ties * len(names), ALL_TIES))
         first, second, lengths = self.sieve.take()
         self.edges = Edges(names, first, second, lengths, limit)
         # Pairs beyond every reach are of no use, so their distances need not be finished.
@@ -92,7 +92,10 @@ def sift(
     workers: Workers,
     part: tuple[int, int] | None = None,
 ) -> Candidates:
-    """One pass over the pairs, in memory that follows the samples and the ties kept for each."""
+    """One pass over the pairs, in memory that follows the samples and the ties kept for each.
+
+    Rows with more than `most_ties` share as many again as all rows may keep.
+    """
     if isinstance(distances, Edges):
         sifter = _Sifter(distances.names, most_ties, distances.limit)
         sifter.add_edges(distances)

@@ -7,7 +7,7 @@ import numpy as np
 
 from parstools.errors import DataError
 from parstools.kernels.distances import models as kernel
-from parstools.kernels.distances.missing import mark_undefined
+from parstools.kernels.distances.missing import count_lacked_by_both, mark_undefined
 from parstools.methods.distances.hamming import Hamming
 from parstools.methods.errors import NoSites, UnsuitableModel, WeightedCharacters
 from parstools.model.alignment import Alignment
@@ -62,6 +62,12 @@ class AlignmentDistances(Distances):
         return self._engines[0].missing.overlaps(
             samples, width, self.called, self.alignment.site_count
         )
+
+    def shared_sites(self, ones: np.ndarray, others: np.ndarray) -> np.ndarray:
+        """The overlaps of some pairs alone."""
+        self.prepare()
+        lacked = count_lacked_by_both(self._engines[0].missing, ones, others)
+        return lacked + self.called[ones] + self.called[others] - self.alignment.site_count
 
     def _defined_counts(
         self, samples: np.ndarray, width: int, limit: float, dtype: type
