@@ -18,6 +18,8 @@ QUALITY ?= --min-called 0.5
 MASK ?=
 # How to read the collection, such as: --reference genome.fasta
 OPTIONS ?=
+# How to count differences, such as: --ambiguous missing
+COUNTING ?=
 DAY := $(shell date +%F)
 
 SHELL := bash -e -o pipefail -O nullglob
@@ -38,7 +40,7 @@ today:
 	@if [ -e clusters.tsv ]; then cp -p clusters.tsv .work; \
 		else echo id,$(THRESHOLDS) | sed 's/,/,threshold_/g' > .work/clusters.tsv; fi
 	$(READ) -q --to stats -o .work/quality.tsv
-	$(READ) $(QUALITY) | pars-mst --incomplete fill --to edges -o .work/edges.tsv
+	$(READ) $(QUALITY) | pars-mst --incomplete fill $(COUNTING) --to edges -o .work/edges.tsv
 	$(CUT) -q --to changes -o .work/$(CHANGES)
 	@# A later run on the same day adds its rows to the day's.
 	@if [ -e $(CHANGES) ]; then mv .work/$(CHANGES) .work/later; cp -p $(CHANGES) .work/changes; \
