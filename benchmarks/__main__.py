@@ -3,7 +3,7 @@
 import argparse
 import re
 
-from benchmarks import own, peers
+from benchmarks import filling, own, peers
 from benchmarks.timing import FOLDER, ROOT, Skipped
 
 PAGE = ROOT / "docs" / "benchmarks.md"
@@ -12,6 +12,7 @@ TABLES = {
     "searches": (peers.SEARCH_HEADER, peers.SEARCHES),
     "targets": (peers.TARGET_HEADER, peers.TARGETS),
     "tbr": (own.TBR_HEADER, own.TBR),
+    "filling": (filling.HEADER, filling.RULES),
     "scale": (own.SCALE_HEADER, own.SCALE),
     "ratios": (own.RATIO_HEADER, own.RATIOS),
     "readers": (own.READER_HEADER, own.READERS),

@@ -59,7 +59,7 @@ def naive_bridges(cells, completed):
 
 def random_alignment(rng):
     """Lineages with runs of unknown cells, against a reference that may itself be unknown."""
-    count, sites = rng.choice([1, 2, 5, 30, 90, 270]), rng.choice([3, 40, 130, 400])
+    count, sites = rng.choice([1, 2, 5, 30, 90, 270]), rng.choice([3, 40, 130, 600])
     changes, odd_codes = rng.choice([1, 4, 15, 90]), rng.choice([[4], [4, 5, 6], range(4, 12)])
     rows = [np.array(rng.choices(range(4), k=sites), np.uint8)]
     while len(rows) < count:
@@ -83,9 +83,10 @@ def small_batches(monkeypatch):
 
 
 @pytest.mark.usefixtures("small_batches")
-def test_completion_and_bridges_match_the_rule():
+def test_completion_and_bridges_match_the_rule(monkeypatch):
     seen = 0
-    for rng in seeds(150):
+    for rng in seeds(200):
+        monkeypatch.setattr(hamming, "_PAIRS_PER_LOOKUP", rng.choice([0, 10**9]))
         alignment = random_alignment(rng)
         cells = cells_of(alignment)
         completed = naive_completion(cells, alignment.names)

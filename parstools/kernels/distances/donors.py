@@ -82,14 +82,12 @@ class Completer:
     @cython.cfunc
     @cython.nogil
     @cython.exceptval(check=False)
-    def rise(self, other: Index) -> Index:
-        """How much further `own` is from an earlier sample, now that this is complete."""
-        rise: Index = 0
+    def count_to(self, other: Index) -> Index:
+        """From `own` to an earlier sample, as completed."""
+        count: Index = self.change_count
         for index in range(self.starts[other], self.starts[other + 1]):
-            rise += self.beyond_reference(self.runs[index])
-        for index in range(self.given.starts[other], self.given.starts[other + 1]):
-            rise -= self.beyond_reference(self.given.runs[index])
-        return rise
+            count += self.beyond_reference(self.runs[index])
+        return count
 
     @cython.cfunc
     @cython.nogil
@@ -191,7 +189,7 @@ class Completer:
 
 
 def complete_next(completer: Completer, rows: Count[:, ::1], nearests: Longs, start: Index) -> None:
-    """`rows` are the counts as observed, from sample `start` on, to the earlier samples.
+    """`rows` are the counts as observed, or less, from sample `start` on to the earlier samples.
     `nearests` has the first of each row's least."""
     with cython.nogil:
         for place in range(rows.shape[0]):
@@ -212,7 +210,7 @@ def find_donor(
 ) -> Index:
     """Completing a sample never brings it closer, so few of the observed counts need a check."""
     donor: Index = nearest
-    least: Index = row[nearest] + completer.rise(nearest)
+    least: Index = completer.count_to(nearest)
     if least == row[nearest]:
         return nearest
     lane: Index
@@ -226,8 +224,8 @@ def find_donor(
             if not is_near:
                 continue
         for other in range(first, min(first + STRETCH, width)):
-            if row[other] < least + (other < donor):
-                count: Index = row[other] + completer.rise(other)
+            if row[other] < least + (other < donor) and other != nearest:
+                count: Index = completer.count_to(other)
                 if count < least + (other < donor):
                     donor, least = other, count
     return donor

@@ -109,8 +109,9 @@ def mark_undefined(
 
 @cython.cfunc
 def list_by_sample(cells: MissingCells, rows: RunRows, in_reference: Words) -> cython.void:
+    """Visits only the windows that a run touches, or in which the reference lacks a cell."""
     window_count: Index = in_reference.shape[0]
-    row: Words = np.empty(window_count, np.uint64)
+    lacking: Longs = np.append(np.flatnonzero(in_reference), window_count)
     windows: Ints = np.empty(window_count, np.int32)
     masks: Words = np.empty(window_count, np.uint64)
     total: Index = 0
@@ -118,21 +119,31 @@ def list_by_sample(cells: MissingCells, rows: RunRows, in_reference: Words) -> c
         if total + window_count > masks.shape[0]:
             windows = np.resize(windows, 2 * masks.shape[0])
             masks = np.resize(masks, 2 * masks.shape[0])
-        row[:] = in_reference
-        for index in range(rows.starts[sample], rows.starts[sample + 1]):
-            run: Run = rows.runs[index]
-            is_missing: cython.bint = rows.is_missing(run_code(run))
-            site: Index = run_start(run)
-            while site < run_stop(run):
-                size: Index = min(run_stop(run) - site, WORD_BITS - site % WORD_BITS)
-                bits: Word = lowest_bits(size) << site % WORD_BITS
-                window: Index = word_of(site)
-                row[window] = row[window] | bits if is_missing else row[window] & ~bits
-                site += size
-        for window in range(window_count):
-            if row[window]:
-                windows[total], masks[total] = window, row[window]
-                total += 1
+        index: Index = rows.starts[sample]
+        end: Index = rows.starts[sample + 1]
+        rank: Index = 0  # in `lacking`
+        window: Index = -1
+        while True:
+            in_run: Index = window_count
+            if index < end:
+                in_run = max(word_of(run_start(rows.runs[index])), window + 1)
+            window = min(in_run, lacking[rank])
+            if window == window_count:
+                break
+            rank += window == lacking[rank]
+            mask: Word = in_reference[window]
+            first: Index = window * WORD_BITS
+            while index < end and run_start(rows.runs[index]) < first + WORD_BITS:
+                run: Run = rows.runs[index]
+                start: Index = max(run_start(run) - first, 0)
+                stop: Index = run_stop(run) - first
+                bits: Word = lowest_bits(min(stop, WORD_BITS) - start) << start
+                mask = mask | bits if rows.is_missing(run_code(run)) else mask & ~bits
+                if stop > WORD_BITS:
+                    break
+                index += 1
+            windows[total], masks[total] = window, mask
+            total += mask != 0
         cells.starts[sample + 1] = total
     cells.windows, cells.masks = windows[:total], masks[:total]
 

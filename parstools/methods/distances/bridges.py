@@ -85,7 +85,7 @@ def _drop(distances: AlignmentDistances, called: np.ndarray) -> Treated:
 
 def _may_have_bridges(distances: AlignmentDistances, called: np.ndarray) -> bool:
     """Whether a sample with enough unknown sites is near another. Divergent data have none, and
-    bit planes show that sooner than the index could complete them."""
+    bit planes show that sooner than they could be completed."""
     is_suspect = distances.alignment.site_count - called > filling.MARGIN
     if distances.model != "count" or not is_suspect.any():
         return False

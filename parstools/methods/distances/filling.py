@@ -14,7 +14,7 @@ from parstools.kernels import runs as run_kernels
 from parstools.kernels.distances import donors
 from parstools.kernels.distances import index as kernel
 from parstools.methods.distances import index
-from parstools.methods.distances.hamming import count_type
+from parstools.methods.distances.hamming import Hamming, count_type
 from parstools.model.alignment import Alignment
 from parstools.model.alphabet import MOST_CODES
 from parstools.model.distances import batch_size, nearest_earlier, triangle_batches
@@ -25,6 +25,7 @@ from parstools.workers import Workers, spans
 NEAR = 25
 MARGIN = 5
 THIN_NEAR = 5
+_SLACK = 1.25  # by which a donor may be further than it was before it was completed
 _THIN_PERCENT, _THIN_SITES = 10, 20  # fewer called sites than the fullest sample has
 
 
@@ -43,7 +44,7 @@ class Completion:
     and the earliest of equals. The first takes the commonest states, and the lowest of equals.
     An unknown cell becomes what it shares with the donor's, unless that is nothing.
 
-    Costs one row of the index for each incomplete sample. Only the choice of donor is serial.
+    Costs one row of counts for each incomplete sample. Only the choice of donor is serial.
     """
 
     def __init__(self, alignment: Alignment, called: np.ndarray, workers: Workers) -> None:
@@ -53,36 +54,43 @@ class Completion:
         self._called = called[self._order]
         self._given = alignment.take(self._order)
         self._workers = workers
-        self._sites = index.Sites.of(self._given)
-        groups = index.Groups.of(self._given, self._sites, self._sites.called > 0)
-        self._index = index.build(self._given, self._sites, groups)
-        self._completed = self._complete(groups)
+        self._engine = Hamming(self._given)
+        self._engine.build(workers)
+        self._useful = np.inf  # a bound on the counts that matter; it affects only speed
+        # False for those that are known to have no other within NEAR.
+        self._is_near = np.full(len(alignment), not self._engine.has_planes)
+        self._completed = self._complete()
 
-    def _complete(self, groups: index.Groups) -> Alignment:
+    def _complete(self) -> Alignment:
         given, workers = self._given, self._workers
         complete = int((self._called == given.site_count).sum())
         sets = _Intersections(given)
         completer = donors.Completer(given.for_kernels(), complete, sets.code_of)
         if not complete:
-            commonest = _commonest(given, self._sites, groups)
+            commonest = _commonest(given, self._engine.sites)
             completer.complete_first(run_kernels.encode(commonest[None], given.reference)[1])
-        dtype = count_type(given)
-
-        def observed(span: tuple[int, int]) -> tuple[np.ndarray, np.ndarray, int]:
-            start, stop = span
-            rows = self._counts(np.arange(start, stop, dtype=np.int32), stop, dtype)
-            return rows, nearest_earlier(rows, start), start
-
         batches = triangle_batches(max(complete, 1), len(given))
-        for batch in workers.track("filling", workers.map(observed, batches), len(batches)):
+        for batch in workers.track("filling", workers.map(self._observed, batches), len(batches)):
             donors.complete_next(completer, *batch)
         starts, runs = completer.result()
         return replace(sets.alignment, starts=starts, runs=runs)
 
-    def _counts(self, samples: np.ndarray, width: int, dtype: type) -> np.ndarray:
-        rows: np.ndarray = np.empty((len(samples), width), dtype)
-        kernel.write_counts(self._index, rows, samples)
-        return rows
+    def _observed(self, span: tuple[int, int]) -> tuple[np.ndarray, np.ndarray, int]:
+        """Some samples' counts to the earlier ones, cut short where far; and each one's nearest."""
+        (start, stop), engine, bound = span, self._engine, self._useful
+        samples = np.arange(start, stop, dtype=np.int32)
+        rows = engine.rows(samples, stop, bound, engine.narrowest)
+        nearests = nearest_earlier(rows, start)
+        if engine.has_planes:
+            least = rows[np.arange(len(rows)), nearests]
+            far = np.flatnonzero(_SLACK * least > bound)
+            rows[far] = engine.rows(samples[far], stop)
+            nearests = nearest_earlier(rows, start)
+            least = np.sort(rows[np.arange(len(rows)), nearests])
+            self._useful = _SLACK * least[len(least) * 9 // 10] + NEAR
+            places, others = np.divmod(np.flatnonzero(rows <= NEAR), stop)
+            self._is_near[start + places] = self._is_near[others] = True
+        return rows, nearests, start
 
     def filled(self, samples: np.ndarray | None = None) -> Alignment:
         """The alignment with these samples completed, or all."""
@@ -101,7 +109,8 @@ class Completion:
 
     def false_bridges(self) -> np.ndarray:
         """Ascending. A pair with no site in common has no count, so it shows nothing."""
-        given, count = self._given, len(self._given)
+        given, count, engine = self._given, len(self._given), self._engine
+        whole_index = engine.whole_index()
         thin = is_thin(self._called)
         completed = self._completed.for_kernels()
         dtype = count_type(given, self._completed)
@@ -109,23 +118,25 @@ class Completion:
 
         def bridges_among(samples: np.ndarray) -> list[int]:
             rises: np.ndarray = np.empty((len(samples), count), dtype)
-            kernel.write_rises(self._index, rises, samples, completed)
+            kernel.write_rises(whole_index, rises, samples, completed)
             rising = np.flatnonzero(rises.max(axis=1) > np.where(thin[samples], 0, MARGIN))
             found = []
-            for place, counts in zip(rising, self._counts(samples[rising], count, dtype)):
+            observed = engine.rows(samples[rising], count, NEAR, engine.narrowest)
+            for place, counts in zip(rising, observed):
                 sample, rise = samples[place], rises[place]
                 shows = (counts <= NEAR) & (rise > counts + MARGIN)
                 if thin[sample]:
                     shows |= (counts <= THIN_NEAR) & (rise > 0)
                 if shows.any() and has_state[sample] + has_state[shows].max() <= given.site_count:
-                    shows &= self._sites.missing_cells.overlaps(
+                    shows &= engine.missing.overlaps(
                         samples[place : place + 1], count, has_state, given.site_count
                     )[0].astype(bool)
                 if shows.any():
                     found.append(sample)
             return found
 
-        suspects = np.flatnonzero(given.site_count - self._called > MARGIN).astype(np.int32)
+        may_rise = given.site_count - self._called > MARGIN
+        suspects = np.flatnonzero(may_rise & self._is_near).astype(np.int32)
         batches = [suspects[a:b] for a, b in spans(0, len(suspects), batch_size(count))]
         found = self._workers.map(bridges_among, batches)
         tracked = self._workers.track("false bridges", found, len(batches))
@@ -153,17 +164,18 @@ class _Intersections:
         return self._codes[shared], self._rows
 
 
-def _commonest(alignment: Alignment, sites: index.Sites, groups: index.Groups) -> np.ndarray:
+def _commonest(alignment: Alignment, sites: index.Sites) -> np.ndarray:
     """A code for each site. Where no cell has one state, it is the first sample's."""
     row = alignment.row(0)
     offsets, members = alignment.alphabet.arrays
     is_single = alignment.alphabet.sizes == 1
     unknown = np.flatnonzero(~is_single[row])
+    groups = index.Groups.of(alignment, sites, ~is_single[row])
     as_reference = len(alignment) - sites.called[unknown] - sites.missing[unknown]
     places = np.append(groups.sites, unknown)
     codes = np.append(groups.codes, alignment.reference[unknown])
     sizes = np.append(groups.sizes, as_reference)
-    votes = np.flatnonzero(is_single[codes] & (sizes > 0) & ~is_single[row[places]])
+    votes = np.flatnonzero(is_single[codes] & (sizes > 0))
     # Several codes may stand for one state.
     keys = places[votes] << 32 | members[offsets[codes[votes]]]
     _, firsts, state_of = np.unique(keys, return_index=True, return_inverse=True)

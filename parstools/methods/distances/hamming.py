@@ -5,7 +5,7 @@ import numpy as np
 from parstools import kernels
 from parstools.kernels.arrays import aligned
 from parstools.kernels.distances import survey, tiles, tiling
-from parstools.kernels.distances.index import write_counts
+from parstools.kernels.distances.index import SiteIndex, write_counts
 from parstools.methods.distances import index
 from parstools.model.alignment import Alignment
 from parstools.model.arrays import offsets_of, records
@@ -16,7 +16,7 @@ _STRETCH = 64  # sites, as one word has bits
 # How many pairs the bit planes settle at one site in the time of one look-up in the index.
 _PAIRS_PER_LOOKUP = 700 if kernels.target == "avx512" else 250
 _LOOKUPS_PER_RUN, _LOOKUPS_PER_CELL = 10, 15  # what building the index costs
-_SITES_PER_PAIR = 150  # what having any planes costs, since rows are then no longer bytes
+_SITES_PER_PAIR = 700  # what having any planes costs, since rows are then no longer bytes
 _STRETCHES_PER_CHECK = 7  # against a limit; as many as the kernel's adders take at once
 _TILES_PER_TASK = 32
 _NO_LIMIT = -1
@@ -36,20 +36,35 @@ class Hamming:
     samples^2 / 512 each. If the common sites cost little more in the index, they go there too.
     """
 
-    def __init__(self, alignment: Alignment, workers: Workers) -> None:
-        sites = index.Sites.of(alignment)
+    def __init__(self, alignment: Alignment) -> None:
+        self._alignment = alignment
+        self.sites = sites = index.Sites.of(alignment)
         self.missing = sites.missing_cells
-        varies = (sites.contents["lowest"] < sites.contents["highest"]) & (sites.called > 0)
-        is_indexed = _choose_indexed(alignment, sites, varies)
-        self._index = None
-        if is_indexed.any():
-            groups = index.Groups.of(alignment, sites, is_indexed)
-            self._index = index.build(alignment, sites, groups)
-        is_common = varies & ~is_indexed
-        self.has_planes = bool(is_common.any())
+        self._varies = varies = (sites.contents["lowest"] < sites.contents["highest"]) & (
+            sites.called > 0
+        )
+        self._is_indexed = _choose_indexed(alignment, sites, varies)
+        self._is_common = varies & ~self._is_indexed
+        self.has_planes = bool(self._is_common.any())
         self.narrowest = np.int32 if self.has_planes else count_type(alignment)
+        self._index: SiteIndex | None = None
+        self._common: _CommonSites | None = None
+
+    def build(self, workers: Workers) -> None:
+        """Before any row is asked for. Only the first call does anything."""
+        alignment, sites = self._alignment, self.sites
+        if self._index or self._common:
+            return
         if self.has_planes:
-            self._common = _CommonSites(alignment, sites, is_common, workers)
+            self._common = _CommonSites(alignment, sites, self._is_common, workers)
+        if not self.has_planes or self._is_indexed.any():
+            self._index = index.build(alignment, sites, self._is_indexed)
+
+    def whole_index(self) -> SiteIndex:
+        """An index of the common sites too."""
+        if self._index and not self.has_planes:
+            return self._index
+        return index.build(self._alignment, self.sites, self._varies)
 
     def rows(
         self, samples: np.ndarray, width: int, limit: float = np.inf, dtype: type = np.int32
@@ -60,7 +75,7 @@ class Hamming:
             write_counts(self._index, counts, samples)
         else:
             counts.fill(0)
-        if self.has_planes and width:
+        if self._common and width:
             self._common.add_to(counts, samples, limit)
         return counts
 

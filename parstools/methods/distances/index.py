@@ -13,7 +13,7 @@ from parstools.model.arrays import offsets_of, records
 # Costs are in look-ups: each is the time to add to the count of one listed sample.
 _SAMPLES_PER_LOOKUP = 128  # in a packed column
 _USES_PER_BUILD = 6  # what packing a column costs, in uses of it
-_MOST_COLUMN_BYTES = 1 << 27
+_MOST_COLUMN_BYTES = 1 << 25
 _WINDOW = 64  # sites, as MissingCells lists them
 
 
@@ -67,7 +67,8 @@ class Groups(NamedTuple):
         return cls(group_sites, codes[starts[:-1]], np.diff(starts), samples)
 
 
-def build(alignment: Alignment, sites: Sites, groups: Groups) -> kernel.SiteIndex:
+def build(alignment: Alignment, sites: Sites, is_wanted: np.ndarray) -> kernel.SiteIndex:
+    groups = Groups.of(alignment, sites, is_wanted)
     rows, site_count = alignment.for_kernels(), alignment.site_count
     differs = survey.differing(rows, groups.codes, alignment.reference[groups.sites])
     differing = np.bincount(groups.sites, groups.sizes * differs, site_count).astype(np.int64)

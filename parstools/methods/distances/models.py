@@ -1,6 +1,7 @@
 """Counts of differences, and the distances that models of substitution make of them."""
 
 from dataclasses import replace
+from functools import cached_property
 from typing import Literal
 
 import numpy as np
@@ -40,16 +41,18 @@ class AlignmentDistances(Distances):
         self.called = self.alignment.count_cells(alignment.alphabet.sizes > 0).astype(np.int32)
         self._emptiest = np.argsort(self.called).astype(np.int32)
         self.all_overlap = bool(self.called[self._emptiest[:2]].sum() > self.alignment.site_count)
-        self._engines: list[Hamming] = []
+
+    @cached_property
+    def _engines(self) -> list[Hamming]:
+        recoded = [_purines_and_pyrimidines(self.alignment)] if self.model == "k80" else []
+        return list(map(Hamming, [self.alignment, *recoded]))
 
     def prepare(self) -> None:
-        if not self._engines:
-            recoded = [_purines_and_pyrimidines(self.alignment)] if self.model == "k80" else []
-            self._engines = [Hamming(each, self.workers) for each in [self.alignment, *recoded]]
+        for engine in self._engines:
+            engine.build(self.workers)
 
     def has_planes(self) -> bool:
         """Whether some sites vary too much for the index."""
-        self.prepare()
         return self._engines[0].has_planes
 
     def counts(self, samples: np.ndarray, width: int, limit: float = np.inf) -> np.ndarray:
@@ -58,14 +61,12 @@ class AlignmentDistances(Distances):
         return self._engines[0].rows(samples, width, limit)
 
     def overlaps(self, samples: np.ndarray, width: int) -> np.ndarray:
-        self.prepare()
         return self._engines[0].missing.overlaps(
             samples, width, self.called, self.alignment.site_count
         )
 
     def shared_sites(self, ones: np.ndarray, others: np.ndarray) -> np.ndarray:
         """The overlaps of some pairs alone."""
-        self.prepare()
         lacked = count_lacked_by_both(self._engines[0].missing, ones, others)
         return lacked + self.called[ones] + self.called[others] - self.alignment.site_count
 
