@@ -3,7 +3,7 @@
 import cython
 import numpy as np
 from cython.cimports.parstools.kernels.genomes.run_list import RunList
-from cython.cimports.parstools.kernels.runs import Run, run_code, run_start, run_stop
+from cython.cimports.parstools.kernels.runs import Run, run_code, run_length, run_start, run_stop
 from cython.cimports.parstools.kernels.text.scan import find
 from cython.cimports.parstools.kernels.types import Index, Longs, Text, TextPtr, Words
 
@@ -22,11 +22,34 @@ def add_differing(out: RunList, run: Run, reference: TextPtr) -> cython.int:
     return 0
 
 
+def is_minimal(starts: Longs, runs: Words, reference: Text) -> bool:
+    """Whether no run repeats the reference or goes on from the one before."""
+    bases: TextPtr = cython.address(reference[0])
+    spare: cython.bint = False
+    with cython.nogil:
+        for row in range(starts.shape[0] - 1):
+            last: Run = 0
+            for index in range(starts[row], starts[row + 1]):
+                run: Run = runs[index]
+                spare |= (run_stop(last) == run_start(run)) & (run_code(last) == run_code(run))
+                if run_length(run) == 1:
+                    spare |= bases[run_start(run)] == run_code(run)
+                else:
+                    spare |= find(bases, run_code(run), run_start(run), run_stop(run)) < run_stop(
+                        run
+                    )
+                last = run
+    return not spare
+
+
 def rebase(starts: Longs, runs: Words, old: Text, new: Text) -> tuple:
     """The new starts and runs. A row's runs must be in order, but may repeat the reference."""
     changed: Longs = np.append(np.flatnonzero(np.asarray(old) != np.asarray(new)), old.shape[0])
+    if changed.shape[0] == 1 and is_minimal(starts, runs, new):
+        first: Index = starts[0]
+        return np.asarray(starts) - first, np.asarray(runs)[first : starts[starts.shape[0] - 1]]
     new_starts: Longs = np.zeros(starts.shape[0], np.int64)
-    out: RunList = RunList(runs.shape[0])
+    out: RunList = RunList(starts[starts.shape[0] - 1] - starts[0])
     with cython.nogil:
         for row in range(starts.shape[0] - 1):
             at: Index = 0  # among the changed sites
