@@ -44,7 +44,8 @@ def _matrix(options: str, large: bool) -> str:
     return files.derived(fasta + options.replace(" ", ""), f"pars-dist {options} {fasta}")
 
 
-_FIRST_ROW = "pars-dist --to tsv --part 1/1000000"  # reads and indexes, but writes next to nothing
+# Reads and indexes, but writes next to nothing.
+_FIRST_ROW = "pars-dist --incomplete keep --to tsv --part 1/1000000"
 READERS: dict[str, Callable[[], Row]] = {
     label: partial(_reader, command, make)
     for label, (command, make) in {
@@ -133,6 +134,8 @@ _JOBS: list[tuple[str, list[str], Maker]] = [
             "--to tsv",
             "--to pairs",
             "--max 5",
+            "--nearest 5",
+            "--incomplete fill",
             "--model p",
             "--model jc69",
             "--model k80",
@@ -210,8 +213,15 @@ def _to_clusters(kind: str, count: int, sites: int) -> str:
 def _update(options: str) -> str:
     whole = files.copied("outbreak", 100000, 30000)
     new = files.derived("new.fa", f"tail -n 200 {whole}")
-    edges = files.derived("old.tsv", f"head -n 199800 {whole} | pars-mst --to edges")
-    return f"pars-dist {options} {new} --against {whole} | cat {edges} - | pars-mst > ours.out"
+    edges = files.derived(
+        "old.tsv", f"head -n 199800 {whole} | pars-mst --incomplete keep --to edges"
+    )
+    pairs = f"pars-dist --incomplete keep {options} {new} --against {whole}"
+    return f"{pairs} | cat {edges} - | pars-mst > ours.out"
+
+
+def _clade(command: str) -> str:
+    return f"{command} {data('genomes/clade20C.maple.xz')} | pars-cut --threshold 2 > ours.out"
 
 
 SCALE: dict[str, Callable[[], Row]] = {
@@ -229,6 +239,14 @@ SCALE: dict[str, Callable[[], Row]] = {
         ),
         "Add 100 to their spanning tree, `--max 10`": partial(_update, "--max 10"),
         "Add 100 to their spanning tree, all pairs": partial(_update, ""),
+        **{
+            f"MAPLE to clusters, clade20C, `{command}{option}`": partial(_clade, command + option)
+            for command in ("pars-mst", "pars-slink")
+            for option in (" --incomplete keep", "", " --incomplete fill")
+        },
+        "`pars-dist --nearest 5`, clade20C": lambda: (
+            f"pars-dist --nearest 5 {data('genomes/clade20C.maple.xz')} > ours.out"
+        ),
         **{
             f"`{command}`, two random trees of 100,000 leaves": lambda command=command: (
                 f"{command} {files.trees_as('newick', 100000, 2)} > ours.out"

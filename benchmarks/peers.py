@@ -49,7 +49,7 @@ def _snp_dists() -> Row:
     fasta = files.copied("outbreak", 500, 30000)
     return _race(
         "snp-dists, 1 thread",
-        f"pars-dist --to tsv {fasta} | tail -n +2 | cksum",
+        f"pars-dist --incomplete keep --to tsv {fasta} | tail -n +2 | cksum",
         f"snp-dists -q -j 1 {fasta} | tail -n +2 | cksum",
         lambda ours, theirs: _agree(ours.output, theirs.output),
     )

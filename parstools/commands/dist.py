@@ -70,7 +70,7 @@ def main(
         from parstools.methods.distances.nearest import nearest as find_nearest
 
         closest = find_nearest(distances, nearest, references, limit, part, run.workers)
-        run.write(pairs_writer.write_nearest(distances.names, closest, part))
+        run.write(pairs_writer.write_nearest(distances.names, closest))
         return
     if to != "pairs":
         run.write(matrix_writer.write(distances, to, run.workers, part, references))

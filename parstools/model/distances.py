@@ -81,6 +81,10 @@ class Distances(ABC):
     def take(self, samples: np.ndarray) -> "Distances":
         """The distances among these samples, in this order."""
 
+    def first_twins(self) -> np.ndarray:
+        """For each sample, the first that is known to have the same row. That may be itself."""
+        return np.arange(len(self))
+
     def prepare(self) -> None:  # noqa: B027
         """Do any set-up now, before threads ask for rows."""
 

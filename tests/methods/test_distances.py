@@ -4,7 +4,7 @@ import math
 import numpy as np
 import pytest
 
-from parstools.methods.distances import AlignmentDistances, hamming
+from parstools.methods.distances import AlignmentDistances, hamming, nearest
 from parstools.model.alignment import Alignment
 from parstools.model.alphabet import Alphabet
 from parstools.model.distances import NO_COUNT, undefined_in
@@ -62,6 +62,42 @@ def test_counts_with_hundreds_of_states():
     alignment = Alignment.from_codes(list(map(str, range(60))), alphabet, codes)
     differ = np.array([[bool(a and b and set(a).isdisjoint(b)) for b in sets] for a in sets])
     assert (all_rows(AlignmentDistances(alignment)) == differ[codes[:, None], codes].sum(2)).all()
+
+
+def test_counts_across_the_bands_of_the_index(monkeypatch):
+    monkeypatch.setattr(hamming, "_PAIRS_PER_LOOKUP", 0)
+    rng, count = np.random.default_rng(1), 34_000
+    alphabet = Alphabet("dna", [(0,), (1,), (2,), ()], list("ACG"))
+    codes = rng.integers(1, 4, (count, 60), np.uint8)
+    codes *= rng.random((count, 60)) < np.geomspace(0.0001, 0.3, 60)
+    codes[::50, :40] = 3
+    distances = AlignmentDistances(Alignment.from_codes([""] * count, alphabet, codes))
+    samples = np.arange(0, count, 1025, dtype=np.int32)
+    own = codes[samples, None]
+    expected = ((own != codes) & (own != 3) & (codes != 3)).sum(axis=2)
+    for width in (16_384, 16_385, 33_000, count):
+        assert (distances.narrow_rows(samples, width) == expected[:, :width]).all()
+        assert (distances.rows(samples, width) == expected[:, :width]).all()
+
+
+def test_the_nearest_match_a_sort(monkeypatch):
+    monkeypatch.setattr(nearest, "_LANES", 1)
+    for rng in seeds(60):
+        count, most = rng.choice([1, 2, 9, 50]), rng.choice([1, 3, 100])
+        rows = evolved_rows(rng, count, rng.choice([4, 300]), 0.02, rng.choice([0, 0.5]))
+        references, limit = rng.choice([0, count // 2]), rng.choice([None, 2, 300.5])
+        counts = naive_counts(rows)
+        expected = []
+        for one in range(references, count):
+            others = sorted(set(range(references or count)) - {one})
+            others = [other for other in others if counts[one, other] <= (limit or NO_COUNT - 1)]
+            expected += [
+                (one, other, counts[one, other], oracles.overlap(rows[one], rows[other]))
+                for other in sorted(others, key=counts[one].__getitem__)[:most]
+            ]
+        distances = AlignmentDistances(alignment_of(rows, kind="dna"))
+        found = nearest.nearest(distances, most, references, limit, None, Workers(2))
+        assert [pair for batch in found for pair in zip(*batch)] == expected
 
 
 def test_long_runs_of_missing_data():

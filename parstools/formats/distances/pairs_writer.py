@@ -63,11 +63,10 @@ def write(edges: Edges, part: tuple[int, int] | None = None) -> Iterator[bytes |
 def write_nearest(
     names: list[str],
     batches: Iterable[tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray | None]],
-    part: tuple[int, int] | None,
 ) -> Iterator[bytes]:
-    """Each batch has the four columns. The parts, joined in order, are the whole."""
+    """Each batch has the four columns."""
     spelled = list(map(tsv.cell, names))
-    header = "\t".join(NEAREST_HEADER) + "\n" if part is None or part[0] == 1 else ""
+    header = "\t".join(NEAREST_HEADER) + "\n"  # it waits for the first batch, which may fail
     for samples, others, lengths, sites in batches:
         compared = ["NA"] * len(samples) if sites is None else sites.tolist()
         rows = zip(samples.tolist(), others.tolist(), map(tsv.cell, lengths.tolist()), compared)

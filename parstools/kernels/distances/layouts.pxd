@@ -75,6 +75,7 @@ cdef enum:
     BLOCK_WORDS = 8
     BLOCK_VECTORS = 16  # of sums, at the narrowest
     QUARTERS = 4
+    BAND_SAMPLES = 16384  # whole blocks, whose part of a row stays in the nearest cache
 
 ctypedef Vector BlockSums[BLOCK_VECTORS]
 ctypedef Vector QuarterSums[QUARTERS]
@@ -85,10 +86,9 @@ cdef struct Packed:
     Index flip  # all bits, to subtract it
 
 cdef struct Listed:
-    Index start  # in the index's samples
+    Index start  # the first group, and the one after the last
     Index stop
     Index weight
-    Index is_ascending
 
 cdef struct Lacking:
     Index site

@@ -3,6 +3,7 @@
 import cython
 import numpy as np
 from cython.cimports.parstools.kernels.distances.layouts import Contents, ContentsList, cells_differ
+from cython.cimports.parstools.kernels.hashing import scramble
 from cython.cimports.parstools.kernels.runs import Run, RunRows, run_code, run_start, run_stop
 from cython.cimports.parstools.kernels.types import Bytes, Codes, Index, Ints, Longs, Words
 
@@ -109,6 +110,26 @@ def most_called_in_runs(rows: RunRows) -> int:
             count += 0 if rows.is_missing(run_code(run)) else run_stop(run) - run_start(run)
         most = max(most, count)
     return most
+
+
+def first_with_same_runs(rows: RunRows) -> np.ndarray:
+    """For each sample, the first of its hash if that has the same runs, and else itself."""
+    hashes: Words = np.zeros(rows.samples, np.uint64)
+    for sample in range(rows.samples):
+        for index in range(rows.starts[sample], rows.starts[sample + 1]):
+            hashes[sample] += scramble(rows.runs[index])
+    _, by_hash, inverse = np.unique(hashes, return_index=True, return_inverse=True)
+    firsts: Longs = by_hash[inverse]
+    for sample in range(rows.samples):
+        own: Index = rows.starts[sample]
+        theirs: Index = rows.starts[firsts[sample]]
+        size: Index = rows.starts[sample + 1] - own
+        is_same: cython.bint = size == rows.starts[firsts[sample] + 1] - theirs
+        for index in range(size if is_same and own != theirs else 0):
+            is_same &= rows.runs[own + index] == rows.runs[theirs + index]
+        if not is_same:
+            firsts[sample] = sample
+    return np.asarray(firsts)
 
 
 def differing(rows: RunRows, ones: Codes, others: Codes) -> np.ndarray:

@@ -57,31 +57,13 @@ def single(distances: Distances | Edges, workers: Workers) -> Dendrogram:
     Ties are SciPy's: Prim from the first sample, then a stable sort by distance. The closest pair
     is the first minimum, row by row, with each cluster's members listed left then right.
     """
-    count = len(distances.names)
-    most_ties = spanning.ALL_TIES if isinstance(distances, Edges) else _MOST_TIES // count + 1
-    found = spanning.sift(distances, most_ties, workers)
-    edges = found.edges
-
-    def row_of(sample: int) -> np.ndarray:
-        assert isinstance(distances, Distances)
-        row = distances.narrow_rows(np.array([sample], np.int32), count)[0]
-        lengths = row.astype(float)
-        lengths[row == undefined_in(row)] = np.inf
-        return lengths
-
-    tails = np.append(edges.first, edges.second)
-    by_tail = np.argsort(tails, kind="stable")
-    neighbours = Neighbours(
-        offsets_of(np.bincount(tails, minlength=count)),
-        np.append(edges.second, edges.first)[by_tail],
-        np.tile(edges.lengths, 2)[by_tail],
-        found.crowded,
-        row_of,
-    )
+    count, names = len(distances.names), distances.names
+    neighbours = _neighbours(distances, workers)
     order, steps = neighbours.prim()
+    limit = distances.limit if isinstance(distances, Edges) else None
     ranked = np.argsort(steps[1:], kind="stable")
     sides = graphs.merges(order[:-1][ranked], order[1:][ranked])
-    dendrogram = Dendrogram(edges.names, sides, steps[1:][ranked], edges.limit)
+    dendrogram = Dendrogram(names, sides, steps[1:][ranked], limit)
 
     members, starts, stops = dendrogram.tree().leaf_order()
     middles = stops[sides[:, 0]]
@@ -89,6 +71,36 @@ def single(distances: Distances | Edges, workers: Workers) -> Dendrogram:
         members, starts[count:], middles, stops[count:], dendrogram.heights
     )
     return dendrogram
+
+
+def _neighbours(distances: Distances | Edges, workers: Workers) -> Neighbours:
+    """Identical samples would tie in every pair, so only one of each kind is sifted."""
+    kinds = np.arange(len(distances.names))
+    most_ties = spanning.ALL_TIES
+    if isinstance(distances, Distances):
+        distinct, kinds = np.unique(distances.first_twins(), return_inverse=True)
+        if len(distinct) < len(kinds):
+            distances = distances.take(distinct)
+        most_ties = _MOST_TIES // len(distinct)
+    found = spanning.sift(distances, most_ties, workers)
+    edges, count = found.edges, len(distances.names)
+
+    def row_of(kind: int) -> np.ndarray:
+        assert isinstance(distances, Distances)
+        row = distances.narrow_rows(np.array([kind], np.int32), count)[0]
+        return np.where(row == undefined_in(row), np.inf, row)
+
+    itself = np.arange(count, dtype=np.int32)
+    tails = np.concatenate([edges.first, edges.second, itself])
+    by_tail = np.argsort(tails, kind="stable")
+    return Neighbours(
+        offsets_of(np.bincount(tails)),
+        np.concatenate([edges.second, edges.first, itself])[by_tail],
+        np.concatenate([edges.lengths, edges.lengths, np.zeros(count)])[by_tail],
+        found.crowded,
+        row_of,
+        kinds,
+    )
 
 
 def other(distances: Distances, linkage: str, workers: Workers) -> Dendrogram:

@@ -11,8 +11,8 @@ import numpy as np
 
 from parstools.errors import DataError
 from parstools.kernels import runs as run_kernels
-from parstools.kernels.distances import donors
-from parstools.kernels.distances import index as kernel
+from parstools.kernels.distances import donors, sums
+from parstools.kernels.distances.missing import count_lacked_by_both
 from parstools.methods.distances import index
 from parstools.methods.distances.hamming import Hamming, count_type
 from parstools.model.alignment import Alignment
@@ -114,11 +114,17 @@ class Completion:
         thin = is_thin(self._called)
         completed = self._completed.for_kernels()
         dtype = count_type(given, self._completed)
-        has_state = given.count_cells(given.alphabet.sizes > 0).astype(np.int32)
+        has_state = given.count_cells(given.alphabet.sizes > 0)
+
+        def shares_a_site(sample: int, others: np.ndarray) -> bool:
+            excess = has_state[sample] + has_state[others] - given.site_count
+            if not (excess > 0).any():
+                excess += count_lacked_by_both(engine.missing, np.full_like(others, sample), others)
+            return bool((excess > 0).any())
 
         def bridges_among(samples: np.ndarray) -> list[int]:
             rises: np.ndarray = np.empty((len(samples), count), dtype)
-            kernel.write_rises(whole_index, rises, samples, completed)
+            sums.write_rises(whole_index, rises, samples, completed)
             rising = np.flatnonzero(rises.max(axis=1) > np.where(thin[samples], 0, MARGIN))
             found = []
             observed = engine.rows(samples[rising], count, NEAR, engine.narrowest)
@@ -127,11 +133,7 @@ class Completion:
                 shows = (counts <= NEAR) & (rise > counts + MARGIN)
                 if thin[sample]:
                     shows |= (counts <= THIN_NEAR) & (rise > 0)
-                if shows.any() and has_state[sample] + has_state[shows].max() <= given.site_count:
-                    shows &= engine.missing.overlaps(
-                        samples[place : place + 1], count, has_state, given.site_count
-                    )[0].astype(bool)
-                if shows.any():
+                if shares_a_site(sample, np.flatnonzero(shows)):
                     found.append(sample)
             return found
 

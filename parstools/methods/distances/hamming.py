@@ -5,7 +5,8 @@ import numpy as np
 from parstools import kernels
 from parstools.kernels.arrays import aligned
 from parstools.kernels.distances import survey, tiles, tiling
-from parstools.kernels.distances.index import SiteIndex, write_counts
+from parstools.kernels.distances.index import SiteIndex
+from parstools.kernels.distances.sums import write_counts
 from parstools.methods.distances import index
 from parstools.model.alignment import Alignment
 from parstools.model.arrays import offsets_of, records
@@ -40,11 +41,10 @@ class Hamming:
         self._alignment = alignment
         self.sites = sites = index.Sites.of(alignment)
         self.missing = sites.missing_cells
-        self._varies = varies = (sites.contents["lowest"] < sites.contents["highest"]) & (
-            sites.called > 0
-        )
-        self._is_indexed = _choose_indexed(alignment, sites, varies)
-        self._is_common = varies & ~self._is_indexed
+        has_two_states = sites.contents["lowest"] < sites.contents["highest"]
+        self._varies = has_two_states & (sites.called > 0)
+        self._is_indexed = _choose_indexed(alignment, sites, self._varies)
+        self._is_common = self._varies & ~self._is_indexed
         self.has_planes = bool(self._is_common.any())
         self.narrowest = np.int32 if self.has_planes else count_type(alignment)
         self._index: SiteIndex | None = None

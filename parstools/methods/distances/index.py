@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from parstools.kernels.distances import index as kernel
-from parstools.kernels.distances import survey
+from parstools.kernels.distances import sums, survey
 from parstools.kernels.distances.missing import MissingCells
 from parstools.model.alignment import Alignment
 from parstools.model.arrays import offsets_of, records
@@ -77,7 +77,6 @@ def build(alignment: Alignment, sites: Sites, is_wanted: np.ndarray) -> kernel.S
     blank, away, packed = _choose_columns(len(alignment), sites, groups, indexed, differing)
     has_blank = np.zeros(site_count, bool)
     has_blank[blank] = True
-    listed_again = groups.samples[np.repeat(differs & ~has_blank[groups.sites], groups.sizes)]
     singles = [states for states in alignment.alphabet.sets if len(states) == 1]
     is_plain = (sites.contents["has_set"] == 0) & (len(set(singles)) == len(singles))
     index = kernel.SiteIndex(
@@ -87,12 +86,22 @@ def build(alignment: Alignment, sites: Sites, is_wanted: np.ndarray) -> kernel.S
         is_plain.view(np.uint8),
         records(kernel.HOLDERS, code=groups.codes, differs=differs, column=-1),
         offsets_of(groups.sizes),
-        np.append(groups.samples, listed_again),
+        groups.samples,
         offsets_of(has_blank).astype(np.int32),
-        offsets_of(differing * ~has_blank) + len(groups.samples),
+        *_by_band(groups, differs & ~has_blank[groups.sites], len(alignment)),
     )
-    index.make_columns(blank, away, packed)
+    sums.make_columns(index, blank, away, packed)
     return index
+
+
+def _by_band(groups: Groups, is_listed: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
+    """Some groups' samples, by band and then group, with one to spare; and where each starts."""
+    samples = groups.samples[np.repeat(is_listed, groups.sizes)]
+    bands = (samples // kernel.SAMPLES_IN_BAND).astype(np.uint16)
+    places = np.repeat(np.flatnonzero(is_listed), groups.sizes[is_listed])
+    places += bands * np.int64(len(is_listed))
+    sizes = np.bincount(places, minlength=(count // kernel.SAMPLES_IN_BAND + 1) * len(is_listed))
+    return np.append(samples[np.argsort(bands, kind="stable")], np.int32(0)), offsets_of(sizes)
 
 
 def _choose_columns(

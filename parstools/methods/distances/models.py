@@ -9,6 +9,7 @@ import numpy as np
 from parstools.errors import DataError
 from parstools.kernels.distances import models as kernel
 from parstools.kernels.distances.missing import count_lacked_by_both, mark_undefined
+from parstools.kernels.distances.survey import first_with_same_runs
 from parstools.methods.distances.hamming import Hamming
 from parstools.methods.errors import NoSites, UnsuitableModel, WeightedCharacters
 from parstools.model.alignment import Alignment
@@ -112,6 +113,10 @@ class AlignmentDistances(Distances):
             kernel.unsaturate(shares, ceiling)
             shares *= ceiling
         return shares
+
+    def first_twins(self) -> np.ndarray:
+        firsts = first_with_same_runs(self.alignment.for_kernels())
+        return np.where(self.called > 0, firsts, np.arange(len(self)))
 
     def take(self, samples: np.ndarray) -> "AlignmentDistances":
         return AlignmentDistances(self.alignment.take(samples), self.model, self.workers)
