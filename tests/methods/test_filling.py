@@ -3,12 +3,12 @@
 import numpy as np
 import pytest
 
+from parstools.errors import DataError
 from parstools.formats import read
 from parstools.formats.alignments.symbols import SymbolPolicy
 from parstools.formats.source import Source
 from parstools.methods.clusters import spanning
 from parstools.methods.distances import AlignmentDistances, bridges, filling, hamming
-from parstools.methods.errors import IncompleteSamples
 from parstools.model import distances as distance_model
 from parstools.model.alignment import Alignment
 from parstools.model.alphabet import Alphabet
@@ -106,7 +106,7 @@ def outcome(alignment, treatment):
     """The counts and the filled samples, by name; or the refusal."""
     try:
         treated = bridges.treat(AlignmentDistances(alignment, workers=WORKERS), treatment)
-    except IncompleteSamples:
+    except DataError:
         return None
     distances = treated.distances
     by_name = np.argsort(distances.names)

@@ -90,7 +90,7 @@ class Measure(NamedTuple):
         if against and (len(dropped) or len(treated.filled)):
             run.note(
                 f"samples were {'dropped' if len(dropped) else 'filled'}, so these pairs and "
-                "stored ones may not add up to a full run; do one, or use --incomplete keep"
+                "stored ones may not add up to a full run, as they do under --incomplete keep"
             )
         return treated
 

@@ -190,6 +190,7 @@ class Sieve:
 @cython.exceptval(check=False)
 @cython.inline
 def as_byte(level: Real) -> Byte:
+    """A byte that is at most the level is at most this too."""
     return cython.cast(Int, min(max(level, 0.0), 255.0))
 
 

@@ -4,7 +4,7 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from parstools.errors import listing
+from parstools.errors import DataError, listing
 from parstools.methods.distances import filling
 from parstools.methods.distances.models import AlignmentDistances
 from parstools.methods.errors import IncompleteSamples, NothingCalled
@@ -76,7 +76,7 @@ def _drop(distances: AlignmentDistances, called: np.ndarray) -> Treated:
     if _may_have_bridges(distances, called):
         bridges = filling.Completion(distances.alignment, called, distances.workers).false_bridges()
         if len(bridges) == len(kept):
-            raise IncompleteSamples("every sample is a false bridge, so none would be left")
+            raise DataError("every sample is a false bridge, so none would be left; fill them")
         if len(bridges):
             rest = np.delete(np.arange(len(kept)), bridges)
             distances, kept = distances.take(rest), kept[rest]

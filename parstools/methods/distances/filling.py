@@ -21,10 +21,10 @@ from parstools.model.distances import batch_size, nearest_earlier, triangle_batc
 from parstools.workers import Workers, spans
 
 # Sample x is a false bridge if its count d to some other is at most NEAR, and rises by more than
-# d + MARGIN when x is completed. A thin sample is one too if a count of at most THIN_NEAR rises.
+# d + MARGIN when x is completed. A thin one is too if a count of at most _THIN_NEAR rises.
 NEAR = 25
 MARGIN = 5
-THIN_NEAR = 5
+_THIN_NEAR = 5
 _SLACK = 1.25  # by which a donor may be further than it was before it was completed
 _THIN_PERCENT, _THIN_SITES = 10, 20  # fewer called sites than the fullest sample has
 
@@ -34,7 +34,7 @@ def called_sites(alignment: Alignment) -> np.ndarray:
     return alignment.count_cells(alignment.alphabet.sizes == 1)
 
 
-def is_thin(called: np.ndarray) -> np.ndarray:
+def _is_thin(called: np.ndarray) -> np.ndarray:
     fewer = called.max() - called
     return (100 * fewer > _THIN_PERCENT * called.max()) & (fewer >= _THIN_SITES)
 
@@ -57,7 +57,7 @@ class Completion:
         self._engine = Hamming(self._given)
         self._engine.build(workers)
         self._useful = np.inf  # a bound on the counts that matter; it affects only speed
-        # False for those that are known to have no other within NEAR.
+        # Planes, whose rows are dear, note on the way which samples have another within NEAR.
         self._is_near = np.full(len(alignment), not self._engine.has_planes)
         self._completed = self._complete()
 
@@ -111,7 +111,7 @@ class Completion:
         """Ascending. A pair with no site in common has no count, so it shows nothing."""
         given, count, engine = self._given, len(self._given), self._engine
         whole_index = engine.whole_index()
-        thin = is_thin(self._called)
+        thin = _is_thin(self._called)
         completed = self._completed.for_kernels()
         dtype = count_type(given, self._completed)
         has_state = given.count_cells(given.alphabet.sizes > 0)
@@ -132,7 +132,7 @@ class Completion:
                 sample, rise = samples[place], rises[place]
                 shows = (counts <= NEAR) & (rise > counts + MARGIN)
                 if thin[sample]:
-                    shows |= (counts <= THIN_NEAR) & (rise > 0)
+                    shows |= (counts <= _THIN_NEAR) & (rise > 0)
                 if shares_a_site(sample, np.flatnonzero(shows)):
                     found.append(sample)
             return found
@@ -182,6 +182,7 @@ def _commonest(alignment: Alignment, sites: index.Sites) -> np.ndarray:
     keys = places[votes] << 32 | members[offsets[codes[votes]]]
     _, firsts, state_of = np.unique(keys, return_index=True, return_inverse=True)
     totals, states = np.bincount(state_of, sizes[votes]), votes[firsts]
+    # The states are ascending and the sort is stable, so the lowest of equals comes first.
     ranked = states[np.lexsort((-totals, places[states]))]
     winners = ranked[np.diff(places[ranked], prepend=-1) > 0]
     row[places[winners]] = codes[winners]
