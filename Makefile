@@ -42,7 +42,7 @@ STRICT_PYTEST := pytest --quiet --numprocesses auto -W error::pytest.PytestUnrai
 KERNEL_TESTS := tests/test_fuzz.py tests/test_models.py tests/formats tests/methods \
   --ignore tests/formats/test_pictures.py
 VECTOR_TESTS := tests/formats/test_matrix.py tests/formats/test_sequence_formats.py \
-  $(addprefix tests/methods/test_,distances.py spanning.py parsimony.py search.py nj.py mrp.py)
+  $(addprefix tests/methods/test_,distances.py filling.py spanning.py parsimony.py criteria.py nj.py)
 SANITIZER = LD_PRELOAD=$$($(CC) -print-file-name=libasan.so) PYTHONMALLOC=malloc \
   ASAN_OPTIONS=detect_leaks=0
 

@@ -3,7 +3,7 @@
 import argparse
 import re
 
-from benchmarks import own, peers
+from benchmarks import filling, genomes, morphology, own, peers
 from benchmarks.timing import FOLDER, ROOT, Skipped
 
 PAGE = ROOT / "docs" / "benchmarks.md"
@@ -11,10 +11,16 @@ TABLES = {
     "races": (peers.HEADER, peers.RACES),
     "searches": (peers.SEARCH_HEADER, peers.SEARCHES),
     "targets": (peers.TARGET_HEADER, peers.TARGETS),
+    "seeds": (morphology.SEED_HEADER, morphology.BY_SEED),
+    "bremer": (morphology.BREMER_HEADER, morphology.BREMER),
+    "criteria": (morphology.CRITERION_HEADER, morphology.CRITERIA),
     "tbr": (own.TBR_HEADER, own.TBR),
+    "filling": (filling.HEADER, filling.RULES),
     "scale": (own.SCALE_HEADER, own.SCALE),
     "ratios": (own.RATIO_HEADER, own.RATIOS),
     "readers": (own.READER_HEADER, own.READERS),
+    "vcf": (genomes.VCF_HEADER, genomes.VCFS),
+    "genomes": (genomes.CHORE_HEADER, genomes.CHORES),
     "commands": (own.COMMAND_HEADER, own.COMMANDS),
 }
 

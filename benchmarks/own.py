@@ -44,7 +44,8 @@ def _matrix(options: str, large: bool) -> str:
     return files.derived(fasta + options.replace(" ", ""), f"pars-dist {options} {fasta}")
 
 
-_FIRST_ROW = "pars-dist --to tsv --part 1/1000000"  # reads and indexes, but writes next to nothing
+# Reads and indexes, but writes next to nothing.
+_FIRST_ROW = "pars-dist --incomplete keep --to tsv --part 1/1000000"
 READERS: dict[str, Callable[[], Row]] = {
     label: partial(_reader, command, make)
     for label, (command, make) in {
@@ -133,6 +134,8 @@ _JOBS: list[tuple[str, list[str], Maker]] = [
             "--to tsv",
             "--to pairs",
             "--max 5",
+            "--nearest 5",
+            "--incomplete fill",
             "--model p",
             "--model jc69",
             "--model k80",
@@ -211,8 +214,27 @@ def _to_clusters(kind: str, count: int, sites: int) -> str:
 def _update(options: str) -> str:
     whole = files.copied("outbreak", 100000, 30000)
     new = files.derived("new.fa", f"tail -n 200 {whole}")
-    edges = files.derived("old.tsv", f"head -n 199800 {whole} | pars-mst --to edges")
-    return f"pars-dist {options} {new} --against {whole} | cat {edges} - | pars-mst > ours.out"
+    edges = files.derived(
+        "old.tsv", f"head -n 199800 {whole} | pars-mst --incomplete keep --to edges"
+    )
+    pairs = f"pars-dist --incomplete keep {options} {new} --against {whole}"
+    return f"{pairs} | cat {edges} - | pars-mst > ours.out"
+
+
+def _clade(command: str) -> str:
+    return f"{command} {data('genomes/clade20C.maple.xz')} | pars-cut --threshold 2 > ours.out"
+
+
+def _cut_genomes(builder: str, options: str) -> str:
+    whole = files.copied("outbreak", 100000, 30000)
+    made = files.derived(f"{whole}.{builder.split()[0]}", f"{builder} {whole}")
+    earlier = files.derived("earlier.tsv", f"pars-cut --threshold 0,2 {made} | head -n 99001")
+    return f"pars-cut -q --threshold 0,2 {options.format(earlier)} {made} > ours.out"
+
+
+def _cut_often() -> str:
+    thresholds = ",".join(str(step / 1000) for step in range(1000))
+    return f"pars-cut --threshold {thresholds} {files.trees_as('newick', 25000, 1)} > ours.out"
 
 
 SCALE: dict[str, Callable[[], Row]] = {
@@ -228,14 +250,29 @@ SCALE: dict[str, Callable[[], Row]] = {
         "Read and index the 100,000 outbreak genomes": lambda: (
             f"{_FIRST_ROW} {files.copied('outbreak', 100000, 30000)}"
         ),
+        "Their changes since an earlier table": partial(
+            _cut_genomes, "pars-mst --to edges", "--previous {} --to changes"
+        ),
+        "Their summary with connectors, from `pars-dist --max 2`": partial(
+            _cut_genomes, "pars-dist --max 2", "--to summary"
+        ),
         "Add 100 to their spanning tree, `--max 10`": partial(_update, "--max 10"),
         "Add 100 to their spanning tree, all pairs": partial(_update, ""),
+        **{
+            f"MAPLE to clusters, clade20C, `{command}{option}`": partial(_clade, command + option)
+            for command in ("pars-mst", "pars-slink")
+            for option in (" --incomplete keep", "", " --incomplete fill")
+        },
+        "`pars-dist --nearest 5`, clade20C": lambda: (
+            f"pars-dist --nearest 5 {data('genomes/clade20C.maple.xz')} > ours.out"
+        ),
         **{
             f"`{command}`, two random trees of 100,000 leaves": lambda command=command: (
                 f"{command} {files.trees_as('newick', 100000, 2)} > ours.out"
             )
             for command in ("pars-consensus", "pars-dist")
         },
+        "`pars-cut`, 1,000 thresholds on 25,000 leaves": _cut_often,
         "`pars-search`, sars2_20D": lambda: f"pars-search {data('sars2_20D.fasta.xz')} > ours.out",
         "`pars-search`, outbreak 5,000 x 30,000": lambda: (
             f"pars-search {files.copied('outbreak', 5000, 30000)} > ours.out"

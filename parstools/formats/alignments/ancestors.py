@@ -36,7 +36,7 @@ def write_states(
 
 def _site_cells(alignment: Alignment, site: int) -> tuple[int, str]:
     """Its number, and its label if it has one."""
-    number, name = site + 1, alignment.site_name(site)
+    number, name = alignment.site_number(site), alignment.site_name(site)
     return number, "" if name == str(number) else name
 
 

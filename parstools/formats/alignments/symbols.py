@@ -7,6 +7,7 @@ from string import ascii_uppercase, digits
 from typing import Literal, NamedTuple
 
 from parstools.model.alphabet import Alphabet, Kind
+from parstools.model.coordinates import Coordinates
 
 
 class SymbolPolicy(NamedTuple):
@@ -17,6 +18,7 @@ class SymbolPolicy(NamedTuple):
     literal: bool = False
     assumptions: bool = True  # whether to read a file's weights, exclusions and ordering
     analysis: bool = True  # and with those, its outgroup, constraints and implied weights
+    reference: Coordinates | None = None  # the whole genome that the samples are aligned to
 
 
 # The IUPAC codes. They are spelled here because importing Biopython's would slow every start.

@@ -17,6 +17,7 @@ from parstools.model.edges import Edges
 from parstools.model.names import packed
 
 HEADER = ["id1", "id2", "distance"]
+NEAREST_HEADER = [*HEADER, "sites"]
 
 
 class Writer:
@@ -55,8 +56,27 @@ class Writer:
 
 def write(edges: Edges, part: tuple[int, int] | None = None) -> Iterator[bytes | memoryview]:
     writer = Writer(edges.names, edges.limit, part)
+    if edges.limit is not None:  # or else a spanning tree would pass for all pairs within it
+        writer.header.append("in_all")
+        writer.ending += "\tNA"
     body = [writer.lines(edges.first, edges.second, edges.lengths)]
     return writer.write(body, np.arange(len(edges.names)))
+
+
+def write_nearest(
+    names: list[str],
+    batches: Iterable[tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray | None]],
+) -> Iterator[bytes]:
+    """Each batch has the four columns."""
+    spelled = list(map(tsv.cell, names))
+    header = "\t".join(NEAREST_HEADER) + "\n"  # it waits for the first batch, which may fail
+    for samples, others, lengths, sites in batches:
+        compared = ["NA"] * len(samples) if sites is None else sites.tolist()
+        rows = zip(samples.tolist(), others.tolist(), map(tsv.cell, lengths.tolist()), compared)
+        lines = (f"{spelled[a]}\t{spelled[b]}\t{length}\t{count}\n" for a, b, length, count in rows)
+        yield (header + "".join(lines)).encode()
+        header = ""
+    yield header.encode()
 
 
 def write_ties(edges: Edges, in_all: np.ndarray) -> Iterator[bytes | memoryview]:

@@ -3,6 +3,8 @@
 
 import cython
 import numpy as np
+from cython.cimports.parstools.kernels.distances.layouts import Count
+from cython.cimports.parstools.kernels.distances.missing import add_missing
 from cython.cimports.parstools.kernels.runs import Run, RunRows, run_code, run_start, run_stop
 from cython.cimports.parstools.kernels.types import (
     WORD_BITS,
@@ -13,7 +15,6 @@ from cython.cimports.parstools.kernels.types import (
     Ints,
     Longs,
     Word,
-    WordPtr,
     Words,
     bit_of,
     lowest_bits,
@@ -40,18 +41,15 @@ class MissingCells:
         self.window_starts = np.append(0, np.cumsum(counts))
         list_by_window(self)
 
-    def add_missing(self, row: IntPtr, width: Index, window: Index, sites: Word, sign: Int) -> None:
-        """To each of the first `width` samples add, times `sign`, how many `sites` it lacks."""
-        start: Index = self.window_starts[window]
-        count: Index = self.window_starts[window + 1] - start
-        if count == 0:
-            return
-        samples: IntPtr = cython.address(self.window_samples[start])
-        masks: WordPtr = cython.address(self.window_masks[start])
-        for index in range(count):
-            if samples[index] >= width:
-                break
-            row[samples[index]] += sign * popcount(sites & masks[index])
+    def lacked_by_both(self, one: Index, other: Index) -> Index:
+        count: Index = 0
+        theirs: Index = self.starts[other]
+        for own in range(self.starts[one], self.starts[one + 1]):
+            while theirs < self.starts[other + 1] and self.windows[theirs] < self.windows[own]:
+                theirs += 1
+            if theirs < self.starts[other + 1] and self.windows[theirs] == self.windows[own]:
+                count += popcount(self.masks[own] & self.masks[theirs])
+        return count
 
     def overlaps(self, samples: Ints, width: Index, called: Ints, sites: Int) -> np.ndarray:
         """How many sites are called both in one of `samples` and in one of the first `width`.
@@ -71,14 +69,49 @@ class MissingCells:
                 for other in range(width):
                     row[other] = others[other] - lacking
                 for index in range(self.starts[sample], self.starts[sample + 1]):
-                    self.add_missing(row, width, self.windows[index], self.masks[index], 1)
+                    add_missing(self, row, width, self.windows[index], self.masks[index], 1)
         return result
+
+
+def count_lacked_by_both(cells: MissingCells, ones: Longs, others: Longs) -> np.ndarray:
+    counts: Longs = np.empty(ones.shape[0], np.int64)
+    with cython.nogil:
+        for pair in range(ones.shape[0]):
+            counts[pair] = cells.lacked_by_both(ones[pair], others[pair])
+    return np.asarray(counts)
+
+
+def mark_undefined(
+    cells: MissingCells,
+    rows: Count[:, ::1],
+    samples: Ints,
+    called: Ints,
+    emptiest: Ints,
+    sites: Index,
+    undefined: Index,
+) -> None:
+    """Write `undefined` for the pairs that have no called site in common, and so a count of 0.
+
+    `emptiest` has all samples, from the one with fewest called sites.
+    """
+    with cython.nogil:
+        for place in range(samples.shape[0]):
+            sample: Index = samples[place]
+            for rank in range(emptiest.shape[0]):
+                other: Index = emptiest[rank]
+                spare: Index = sites - called[sample] - called[other]
+                if spare < 0:
+                    break
+                is_zero: cython.bint = other < rows.shape[1] and rows[place, other] == 0
+                if is_zero and other != sample and cells.lacked_by_both(sample, other) == spare:
+                    rows[place, other] = undefined
 
 
 @cython.cfunc
 def list_by_sample(cells: MissingCells, rows: RunRows, in_reference: Words) -> cython.void:
+    """Visits only the windows that a run touches, or in which the reference lacks a cell."""
     window_count: Index = in_reference.shape[0]
-    row: Words = np.empty(window_count, np.uint64)
+    lacking: Longs = np.append(np.flatnonzero(in_reference), window_count)
     windows: Ints = np.empty(window_count, np.int32)
     masks: Words = np.empty(window_count, np.uint64)
     total: Index = 0
@@ -86,21 +119,31 @@ def list_by_sample(cells: MissingCells, rows: RunRows, in_reference: Words) -> c
         if total + window_count > masks.shape[0]:
             windows = np.resize(windows, 2 * masks.shape[0])
             masks = np.resize(masks, 2 * masks.shape[0])
-        row[:] = in_reference
-        for index in range(rows.starts[sample], rows.starts[sample + 1]):
-            run: Run = rows.runs[index]
-            is_missing: cython.bint = rows.is_missing(run_code(run))
-            site: Index = run_start(run)
-            while site < run_stop(run):
-                size: Index = min(run_stop(run) - site, WORD_BITS - site % WORD_BITS)
-                bits: Word = lowest_bits(size) << site % WORD_BITS
-                window: Index = word_of(site)
-                row[window] = row[window] | bits if is_missing else row[window] & ~bits
-                site += size
-        for window in range(window_count):
-            if row[window]:
-                windows[total], masks[total] = window, row[window]
-                total += 1
+        index: Index = rows.starts[sample]
+        end: Index = rows.starts[sample + 1]
+        rank: Index = 0  # in `lacking`
+        window: Index = -1
+        while True:
+            in_run: Index = window_count
+            if index < end:
+                in_run = max(word_of(run_start(rows.runs[index])), window + 1)
+            window = min(in_run, lacking[rank])
+            if window == window_count:
+                break
+            rank += window == lacking[rank]
+            mask: Word = in_reference[window]
+            first: Index = window * WORD_BITS
+            while index < end and run_start(rows.runs[index]) < first + WORD_BITS:
+                run: Run = rows.runs[index]
+                start: Index = max(run_start(run) - first, 0)
+                stop: Index = run_stop(run) - first
+                bits: Word = lowest_bits(min(stop, WORD_BITS) - start) << start
+                mask = mask | bits if rows.is_missing(run_code(run)) else mask & ~bits
+                if stop > WORD_BITS:
+                    break
+                index += 1
+            windows[total], masks[total] = window, mask
+            total += mask != 0
         cells.starts[sample + 1] = total
     cells.windows, cells.masks = windows[:total], masks[:total]
 

@@ -4,17 +4,28 @@
 import cython
 import numpy as np
 from cython.cimports.libc.math import INFINITY
+from cython.cimports.parstools.kernels.distances.layouts import (
+    STRETCH,
+    Distance,
+    StretchFlags,
+    flags_as_bits,
+)
 from cython.cimports.parstools.kernels.types import (
+    Byte,
+    BytePtr,
     Bytes,
     Index,
     Int,
     IntPtr,
     Ints,
     Long,
-    Number,
+    Longs,
     Real,
     RealPtr,
     Reals,
+    Word,
+    bit_of,
+    trailing_zeros,
 )
 
 
@@ -29,15 +40,17 @@ class Sieve:
     the hub. Two samples are joined through the hub by the greater of their reaches, so a pair that
     is further apart than that is dropped unexamined. The hub moves when too many pairs get past.
 
-    Up to `most_ties` edges a row are kept that equal the longest step. The ends of any more are
-    marked as `crowded`.
+    Up to `most_ties` edges a row are kept that equal the longest step, and `spare_ties` more in
+    all. The ends of any further ones are marked as `crowded`.
     """
 
     up: Ints
     height: Reals
     reach = cython.declare(Reals, visibility="readonly")
+    byte_reach: Bytes  # the same, for rows of bytes
     crowded = cython.declare(Bytes, visibility="readonly")
     most_ties: Long
+    spare_ties: Long
     hub_path: Ints  # the hub, and the samples that it leads `up` to
     samples_at_move: Index  # how many there were when the hub last moved
     count = cython.declare(Index, visibility="readonly")
@@ -45,13 +58,16 @@ class Sieve:
     second: Ints
     lengths: Reals
 
-    def __init__(self, samples: Index, most_ties: Long) -> None:
+    def __init__(self, samples: Index, most_ties: Long, spare_ties: Long) -> None:
         self.up = np.arange(samples, dtype=np.int32)
         self.height = np.full(samples, np.inf)
         self.reach = np.full(samples, np.inf)
         self.reach[0] = -INFINITY  # the first hub
+        self.byte_reach = np.full(samples, 255, np.uint8)
+        self.byte_reach[0] = 0
         self.crowded = np.zeros(samples, np.uint8)
         self.most_ties = most_ties
+        self.spare_ties = spare_ties
         self.hub_path = np.empty(samples + 1, np.int32)
         self.first = np.empty(0, np.int32)
         self.second = np.empty(0, np.int32)
@@ -123,8 +139,10 @@ class Sieve:
         if length < level:
             self.link(one, other, length)
         elif ties >= self.most_ties:
-            self.crowded[one] = self.crowded[other] = True
-            return ties
+            if self.spare_ties == 0:
+                self.crowded[one] = self.crowded[other] = True
+                return ties
+            self.spare_ties -= 1
         self.first[self.count] = one
         self.second[self.count] = other
         self.lengths[self.count] = length
@@ -161,17 +179,34 @@ class Sieve:
             for sample in range(start, path[steps]):
                 reach[sample] = max(height[sample], reach[up[sample]])
             start = path[steps] + 1
+        narrow: BytePtr = cython.address(self.byte_reach[0])
+        for sample in range(samples):
+            narrow[sample] = as_byte(reach[sample])
         self.samples_at_move = samples
 
 
+@cython.cfunc
+@cython.nogil
+@cython.exceptval(check=False)
+@cython.inline
+def as_byte(level: Real) -> Byte:
+    """A byte that is at most the level is at most this too."""
+    return cython.cast(Int, min(max(level, 0.0), 255.0))
+
+
 def add_rows(
-    sieve: Sieve, rows: Number[:, ::1], start: Index, undefined: Number, exact_to: Real
+    sieve: Sieve,
+    rows: Distance[:, ::1],
+    nearests: Longs,
+    start: Index,
+    undefined: Distance,
+    exact_to: Real,
 ) -> int:
     """Offer each sample's distances to those before it; the first row is of sample `start` > 0.
 
-    `undefined` is above every distance. Distances above `exact_to` are only lower bounds, so the
-    caller must make that cover every reach so far. Returns the number of rows done, which falls
-    short at a sample whose nearest neighbour lies beyond it.
+    `nearests` has the first of each row's least. `undefined` is above every distance. Distances
+    above `exact_to` are only lower bounds, so the caller must make that cover every reach so far.
+    Returns the number of rows done, which falls short at a sample whose nearest lies beyond it.
     """
     sieve.reserve(rows.shape[0] * (rows.shape[1] + 1))
     reach: RealPtr = cython.address(sieve.reach[0])
@@ -179,8 +214,8 @@ def add_rows(
     with cython.nogil:
         while done < rows.shape[0]:
             sample: Index = start + done
-            row: cython.pointer[Number] = cython.address(rows[done, 0])
-            nearest: Index = find_least(row, sample)
+            row: cython.pointer[Distance] = cython.address(rows[done, 0])
+            nearest: Index = nearests[done]
             if row[nearest] > exact_to:
                 break
             done += 1
@@ -192,14 +227,14 @@ def add_rows(
             patience: Index = 32 + sample // 128  # pairs that may get past before the hub moves
             own_reach: Real = max(row[nearest], reach[nearest])  # it falls as edges are met
             ties: Long = 0
-            for first in range(0, sample, 32):
-                if first + 32 <= sample:  # one vector test rules out most stretches
-                    near: Long = 0
-                    for lane in range(32):
-                        near |= row[first + lane] <= max(own_reach, reach[first + lane])
-                    if not near:
-                        continue
-                for other in range(first, min(first + 32, sample)):
+            for stretch in range(sample // STRETCH + 1):
+                first: Index = stretch * STRETCH
+                passed: Word = bit_of(sample) - 1  # all of a last stretch, which is short
+                if first + STRETCH <= sample:
+                    passed = in_reach(sieve, row, first, own_reach)
+                while passed:
+                    other: Index = first + trailing_zeros(passed)
+                    passed &= passed - 1
                     if row[other] <= max(own_reach, reach[other]) and row[other] != undefined:
                         if other != nearest:
                             ties = sieve.offer(other, sample, row[other], ties)
@@ -208,7 +243,7 @@ def add_rows(
                         if patience == 0:
                             sieve.move_hub(nearest, sample)
                             own_reach = row[nearest]
-            reach[sample] = own_reach
+            reach[sample], sieve.byte_reach[sample] = own_reach, as_byte(own_reach)
     return done
 
 
@@ -216,17 +251,18 @@ def add_rows(
 @cython.nogil
 @cython.exceptval(check=False)
 @cython.inline
-def find_least(row: cython.pointer[Number], size: Index) -> Index:
-    best: Index = 0
-    for first in range(0, size, 32):
-        least: Number = row[best]
-        if first + 32 <= size:
-            lower: Int = 0
-            for lane in range(32):
-                lower |= row[first + lane] < least
-            if not lower:
-                continue
-        for other in range(first, min(first + 32, size)):
-            if row[other] < row[best]:
-                best = other
-    return best
+def in_reach(sieve: Sieve, row: cython.pointer[Distance], first: Index, own_reach: Real) -> Word:
+    """A bit for each sample of a stretch that is within its own reach, or within `own_reach`."""
+    is_near = cython.declare(StretchFlags)
+    flags: BytePtr = cython.cast(BytePtr, is_near)
+    lane: Index
+    if Distance is Byte:
+        own_byte: Byte = as_byte(own_reach)
+        byte_reach: BytePtr = cython.address(sieve.byte_reach[first])
+        for lane in range(STRETCH):
+            flags[lane] = row[first + lane] <= max(own_byte, byte_reach[lane])
+    else:
+        reach: RealPtr = cython.address(sieve.reach[first])
+        for lane in range(STRETCH):
+            flags[lane] = row[first + lane] <= max(own_reach, reach[lane])
+    return flags_as_bits(is_near)

@@ -8,10 +8,13 @@ import numpy as np
 
 from parstools.errors import DataError
 from parstools.kernels.distances import models as kernel
+from parstools.kernels.distances.missing import count_lacked_by_both, mark_undefined
+from parstools.kernels.distances.survey import first_with_same_runs
 from parstools.methods.distances.hamming import Hamming
 from parstools.methods.errors import NoSites, UnsuitableModel, WeightedCharacters
 from parstools.model.alignment import Alignment
-from parstools.model.distances import NO_COUNT, Distances
+from parstools.model.distances import Distances, undefined_in
+from parstools.model.supermatrix import Supermatrix
 from parstools.workers import Workers
 
 Model = Literal["count", "p", "jc69", "k80"]
@@ -37,21 +40,21 @@ class AlignmentDistances(Distances):
         self.names = alignment.names
         self.dtype = np.int32 if model == "count" else np.float64
         self.called = self.alignment.count_cells(alignment.alphabet.sizes > 0).astype(np.int32)
-        self.all_overlap = bool(np.sort(self.called)[:2].sum() > self.alignment.site_count)
-        self._engines: list[Hamming] = []
+        self._emptiest = np.argsort(self.called).astype(np.int32)
+        self.all_overlap = bool(self.called[self._emptiest[:2]].sum() > self.alignment.site_count)
 
     @cached_property
-    def known(self) -> np.ndarray:
-        """`called`, less the Ns that are called only because a gap is a state."""
-        alphabet = self.alignment.alphabet
-        if np.array_equal(alphabet.is_known, alphabet.sizes > 0):
-            return self.called
-        return self.alignment.count_cells(alphabet.is_known)
+    def _engines(self) -> list[Hamming]:
+        recoded = [_purines_and_pyrimidines(self.alignment)] if self.model == "k80" else []
+        return list(map(Hamming, [self.alignment, *recoded]))
 
     def prepare(self) -> None:
-        if not self._engines:
-            recoded = [_purines_and_pyrimidines(self.alignment)] if self.model == "k80" else []
-            self._engines = [Hamming(each, self.workers) for each in [self.alignment, *recoded]]
+        for engine in self._engines:
+            engine.build(self.workers)
+
+    def has_planes(self) -> bool:
+        """Whether some sites vary too much for the index."""
+        return self._engines[0].has_planes
 
     def counts(self, samples: np.ndarray, width: int, limit: float = np.inf) -> np.ndarray:
         """Differences alone, so 0 for a pair that has no site in common."""
@@ -59,19 +62,38 @@ class AlignmentDistances(Distances):
         return self._engines[0].rows(samples, width, limit)
 
     def overlaps(self, samples: np.ndarray, width: int) -> np.ndarray:
-        self.prepare()
         return self._engines[0].missing.overlaps(
             samples, width, self.called, self.alignment.site_count
         )
 
+    def shared_sites(self, ones: np.ndarray, others: np.ndarray) -> np.ndarray:
+        """The overlaps of some pairs alone."""
+        lacked = count_lacked_by_both(self._engines[0].missing, ones, others)
+        return lacked + self.called[ones] + self.called[others] - self.alignment.site_count
+
+    def _defined_counts(
+        self, samples: np.ndarray, width: int, limit: float, dtype: type
+    ) -> np.ndarray:
+        engine, sites = self._engines[0], self.alignment.site_count
+        rows = engine.rows(samples, width, limit, dtype)
+        if not self.all_overlap:
+            undefined = undefined_in(rows)
+            mark_undefined(
+                engine.missing, rows, samples, self.called, self._emptiest, sites, undefined
+            )
+        return rows
+
+    def narrow_rows(self, samples: np.ndarray, width: int, limit: float = np.inf) -> np.ndarray:
+        if self.model != "count":
+            return self.rows(samples, width, limit)
+        self.prepare()
+        return self._defined_counts(samples, width, limit, self._engines[0].narrowest)
+
     def rows(self, samples: np.ndarray, width: int, limit: float = np.inf) -> np.ndarray:
+        self.prepare()
         if self.model == "count":
-            rows = self.counts(samples, width, limit)
-            if self.all_overlap:
-                return rows
-            rows[self.overlaps(samples, width) == 0] = NO_COUNT
-        else:
-            rows = self._corrected(samples, width)
+            return self._defined_counts(samples, width, limit, np.int32)
+        rows = self._corrected(samples, width)
         own = np.flatnonzero(samples < width)
         rows[own, samples[own]] = 0
         return rows
@@ -91,6 +113,10 @@ class AlignmentDistances(Distances):
             kernel.unsaturate(shares, ceiling)
             shares *= ceiling
         return shares
+
+    def first_twins(self) -> np.ndarray:
+        firsts = first_with_same_runs(self.alignment.for_kernels())
+        return np.where(self.called > 0, firsts, np.arange(len(self)))
 
     def take(self, samples: np.ndarray) -> "AlignmentDistances":
         return AlignmentDistances(self.alignment.take(samples), self.model, self.workers)
@@ -118,7 +144,7 @@ def _included_sites(alignment: Alignment) -> Alignment:
         raise NoSites("the file excludes every site")
     if len(sites) == alignment.site_count:
         return alignment
-    return Alignment.from_codes(alignment.names, alignment.alphabet, alignment.columns(sites).T)
+    return Supermatrix.of(alignment).with_sites(weights > 0).alignment
 
 
 def _purines_and_pyrimidines(alignment: Alignment) -> Alignment:
