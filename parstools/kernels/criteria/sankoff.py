@@ -48,7 +48,7 @@ class Blocks(NamedTuple):
 
 @cython.cclass
 class Sankoff(Criterion):
-    def __init__(self, rows: np.ndarray, blocks: object) -> None:
+    def __init__(self, rows: object, blocks: object) -> None:
         """`rows` has the leaves' views."""
         self.rows, self.blocks = rows, blocks
         self.leaves, self.width = rows.shape
