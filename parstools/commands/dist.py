@@ -59,13 +59,16 @@ def main(
     if against and to not in ("pairs", "tsv"):
         raise click.UsageError("--against gives no square matrix; use --to pairs or --to tsv")
     source = run.input(file)
+    is_thinned = False
     if against:
         collection = run.side_input(against)
         both, (references, _) = measure.read_alignments([collection, source])
         treat = partial(measure.between, run, against=True)
         distances, references = with_references(both, references, treat, collection.name)
     else:
-        distances, references = _load(run, source, measure, limit, bool(nearest)), 0
+        loaded, references = _load(run, source, measure, limit, bool(nearest)), 0
+        is_thinned = isinstance(loaded, Edges) and not loaded.has_all_pairs
+        distances = loaded.matrix() if isinstance(loaded, Edges) else loaded
     if nearest:
         from parstools.methods.distances.nearest import nearest as find_nearest
 
@@ -75,7 +78,7 @@ def main(
     if to != "pairs":
         run.write(matrix_writer.write(distances, to, run.workers, part, references))
         return
-    writer = pairs_writer.Writer(distances.names, limit, part)
+    writer = pairs_writer.Writer(distances.names, limit, part, is_thinned)
     if against:
         found = close_pairs.against(distances, references, limit, part, writer.lines, run.workers)
     else:
@@ -85,7 +88,7 @@ def main(
 
 def _load(
     run: Run, source: Source, measure: Measure, limit: float | None, needs_all_pairs: bool
-) -> Distances:
+) -> Distances | Edges:
     if read.holds(source) == "trees":
         from parstools.methods.trees.robinson_foulds import robinson_foulds
 
@@ -100,4 +103,4 @@ def _load(
     if loaded.limit is not None and limit is not None and limit > loaded.limit:
         message = f"lists only the pairs within {tsv.cell(loaded.limit)}; lower --max"
         raise DataError(message, source.name)
-    return loaded.matrix()
+    return loaded

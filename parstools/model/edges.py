@@ -1,6 +1,7 @@
 """Samples joined by weighted edges: a list of pairs, or the spanning tree chosen from one."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
@@ -28,6 +29,24 @@ class Edges:
 
     def __len__(self) -> int:
         return len(self.lengths)
+
+    @cached_property
+    def has_all_pairs(self) -> bool:
+        """Up to the limit, if there is one."""
+        count = len(self.names)
+        if self.is_thinned:
+            return False
+        if self.limit is None:
+            return 2 * len(self) == count * (count - 1)
+        return not self._is_unmarked_spanning_tree()
+
+    def _is_unmarked_spanning_tree(self) -> bool:
+        """As version 0.1 stored one: no cycle, and sorted by length instead of by sample."""
+        if len(self) >= len(self.names) or (np.diff(self.lengths) < 0).any():
+            return False
+        stretches = np.count_nonzero(np.diff(self.first, prepend=-1))
+        is_by_sample = stretches == np.count_nonzero(np.bincount(self.first))
+        return not is_by_sample and len(self.minimum_forest()) == len(self)
 
     def select(self, edges: np.ndarray) -> "Edges":
         """The edges picked by a mask or an index array, among the same samples."""

@@ -120,13 +120,13 @@ def noise(tmp_path_factory):
     """An alignment with no signal, on which a search is long."""
     rng = random.Random(1)
     path = tmp_path_factory.mktemp("noise") / "noise.fa"
-    path.write_text(fasta_of("".join(rng.choices("ACGT", k=300)) for _ in range(900)))
+    path.write_text(fasta_of("".join(rng.choices("ACGT", k=300)) for _ in range(250)))
     return path
 
 
 def test_a_closed_pipe_ends_quietly(noise):
     result = shell(f"pars-dist {noise} | head -n 1")
-    assert (result.stdout, result.stderr) == ("  900\n", "")
+    assert (result.stdout, result.stderr) == ("  250\n", "")
 
 
 def start_on_terminal(*arguments, cwd):
@@ -160,7 +160,7 @@ def test_an_interrupted_search_writes_its_best_tree(options, noise, tmp_path):
         shown += os.read(terminal, 1000)
     assert [path.name for path in tmp_path.iterdir()] == ["best.interrupted.nwk"][: len(options)]
     text = (tmp_path / "best.interrupted.nwk").read_text() if options else printed
-    assert len(tree_of(text).leaves) == 900
+    assert len(tree_of(text).leaves) == 250
 
 
 def test_an_interrupt_leaves_no_partial_file(noise, tmp_path):

@@ -162,6 +162,14 @@ def test_connectors_need_all_the_pairs_within_the_threshold():
     assert connectors(as_released) == ["NA"]
 
 
+def test_a_limit_does_not_pass_a_spanning_tree_off_as_all_the_pairs():
+    edges = output("pars-mst --to edges three_identical.fa", cwd=FAULTS)
+    assert connectors(output("pars-dist --max 2", edges)) == ["NA"]
+    shares = "".join(output(f"pars-dist --max 2 --part {k}/2", edges) for k in (1, 2))
+    assert connectors(shares) == ["NA"]
+    assert connectors("id1\tid2\tdistance\nb\tx\t1\n" + PAIRS) == ["NA", "NA"]
+
+
 def test_text_ids_and_their_changes(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     earlier = "a cluster_2 b cluster_2 c Ward-7 d Ward-7 e Ward-7 f singleton_9 g singleton_4"

@@ -191,3 +191,10 @@ def test_real_matrices_keep_their_length(name, tmp_path):
     """
     lengths = output(script, cwd=tmp_path, DATA=real_data(name)).split()
     assert lengths == lengths[:1] * 5
+
+
+def test_filtered_allele_profiles_are_still_alleles():
+    profiles = "#FILE\tl1\tl2\tl3\na\t1\t12\tINF-3\nb\t0\t14\t3\nc\t2\tLNF\t4\nd\t0\t0\t0\n"
+    again = shell("pars-seq -q --min-called 0.5 | pars-dist --to pairs", profiles)
+    assert "read 3 allele profiles of 3 loci" in again.stderr
+    assert [row["distance"] for row in table(again.stdout)] == ["1", "2", "1"]

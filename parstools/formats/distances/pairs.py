@@ -36,6 +36,7 @@ class _Reader:
         self.has_own_distance = False  # whether some sample is listed with itself
         self.limit = np.inf
         self.is_thinned = False
+        self.has_rows_without_limit = False
         self.parts: Counter[tuple[int, int]] = Counter()
         # The line of the header of a part that has not yet ended.
         self.open_part = None if self.columns.part is None else layout.top.line
@@ -115,7 +116,9 @@ class _Reader:
             first, second, lengths = first[~is_own], second[~is_own], lengths[~is_own]
         self.batches.append((first, second, np.ascontiguousarray(lengths)))
         self.is_thinned |= self.columns.is_thinned
-        if self.columns.limit is not None:
+        if self.columns.limit is None:
+            self.has_rows_without_limit = True
+        else:
             self._read_limits(block, start, stop)
         if self.columns.part is not None:
             marks = spans[:, _PART_MARK]
@@ -150,7 +153,9 @@ class _Reader:
         first, second, lengths = map(np.concatenate, zip(*self.batches))
         self.batches.clear()
         limit = self.limit if self.limit < np.inf else None
-        return Edges(names, first, second, lengths, limit, self.is_thinned)
+        # Beside pairs within a limit, rows that have none may be a spanning tree's.
+        is_thinned = self.is_thinned or (limit is not None and self.has_rows_without_limit)
+        return Edges(names, first, second, lengths, limit, is_thinned)
 
 
 def _refuse_nearest(headings: list[str], place: str) -> None:

@@ -1,6 +1,7 @@
-"""Lists of pairs out: the columns id1, id2 and distance, then perhaps max and part.
+"""Lists of pairs out: the columns id1, id2 and distance, then perhaps max, in_all and part.
 
 A row of a sample with itself only names it. `max` says that pairs further apart may be absent.
+`in_all` says that nearer ones may be too, as they are from a spanning tree.
 `part` is K/N on the last row of each part of a job, so that a lost or cut part is noticed.
 """
 
@@ -23,13 +24,26 @@ NEAREST_HEADER = [*HEADER, "sites"]
 class Writer:
     """`lines` may run in any thread; `write` frames what it returns."""
 
-    def __init__(self, names: list[str], limit: float | None, part: tuple[int, int] | None) -> None:
+    def __init__(
+        self,
+        names: list[str],
+        limit: float | None,
+        part: tuple[int, int] | None,
+        is_thinned: bool = False,
+    ) -> None:
         for name in filter(re.compile("[\n\r]").search, names):
             raise DataError(f"a list of pairs cannot hold the name {name!r}; rename the sample")
         self.spellings, self.offsets = packed([tsv.cell(name) + "\t" for name in names])
         self.part = part
-        self.header = HEADER + ["max"] * (limit is not None) + ["part"] * (part is not None)
-        self.ending = ("" if limit is None else "\t" + to_text(limit)) + "\t" * (part is not None)
+        extras = {}
+        if limit is not None:
+            extras["max"] = to_text(limit)
+            if is_thinned:
+                extras["in_all"] = "NA"
+        if part is not None:
+            extras["part"] = ""
+        self.header = [*HEADER, *extras]
+        self.ending = "".join("\t" + cell for cell in extras.values())
         self.named = np.zeros(len(names), bool)
 
     def lines(
@@ -55,10 +69,7 @@ class Writer:
 
 
 def write(edges: Edges, part: tuple[int, int] | None = None) -> Iterator[bytes | memoryview]:
-    writer = Writer(edges.names, edges.limit, part)
-    if edges.limit is not None:  # or else a spanning tree would pass for all pairs within it
-        writer.header.append("in_all")
-        writer.ending += "\tNA"
+    writer = Writer(edges.names, edges.limit, part, is_thinned=True)
     body = [writer.lines(edges.first, edges.second, edges.lengths)]
     return writer.write(body, np.arange(len(edges.names)))
 

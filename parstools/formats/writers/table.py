@@ -17,11 +17,12 @@ from parstools.formats.writers.request import Request
 from parstools.formats.writers.rows import Chunks, Rows
 
 _SEQUENCES = Dialect("a table", symbol_count=0)  # which renames no state
+_PROFILE_CORNER = "FILE"  # chewBBACA's, which says that the cells are alleles
 
 
 def write(request: Request) -> Chunks:
-    """Sequences of one kind keep their symbols. Any other table is read as traits, so an N must
-    be '?' there, and an R must be spelled out."""
+    """Sequences of one kind keep their symbols. Any other table but one of alleles is read as
+    traits, so an N must be '?' there, and an R must be spelled out."""
     matrix, alignment = request.matrix, request.matrix.alignment
     kinds = set(map(written_kind, matrix.parts()))
     is_molecular = kinds in ({"dna"}, {"protein"})
@@ -30,7 +31,9 @@ def write(request: Request) -> Chunks:
     words = {text.strip().upper() for text in rows.used_texts}
     if kind != ("dna" if {*"ACGT"} <= words <= {*DNA, GAP} else "traits"):
         request.note(f"a table does not say what its cells are; read this with --type {kind}")
-    header = ["id", *(alignment.site_names or map(str, matrix.numbers.tolist()))]
+    are_alleles = all(part.kind == "alleles" for part in matrix.parts()) and not request.literal
+    corner = _PROFILE_CORNER if are_alleles else "id"
+    header = [corner, *(alignment.site_names or map(str, matrix.numbers.tolist()))]
     heads = list(map(tsv.cell, alignment.names))
     return chain(tsv.write(header, []), rows.lines(heads, request.workers))
 

@@ -31,25 +31,7 @@ class PairCutter(LinkCutter):
     def connectors(self, cut: Cut) -> np.ndarray | None:
         from parstools.kernels.distances.articulation import articulation_points
 
-        if not self._has_all_pairs:
+        if not self._pairs.has_all_pairs:  # an absent pair might be the way round a sample
             return None
         near = self._within(self._pairs, cut)
         return articulation_points(near.first, near.second, len(self.names))[self._by_name]
-
-    @cached_property
-    def _has_all_pairs(self) -> bool:
-        """Up to the limit, if there is one. An absent pair might be the way round a sample."""
-        pairs, count = self._pairs, len(self.names)
-        if pairs.is_thinned:
-            return False
-        if pairs.limit is None:
-            return 2 * len(pairs) == count * (count - 1)
-        return not self._is_unmarked_spanning_tree()
-
-    def _is_unmarked_spanning_tree(self) -> bool:
-        """As version 0.1 stored one: no cycle, and sorted by length instead of by sample."""
-        pairs = self._pairs
-        if len(pairs) > len(self.links) or (np.diff(pairs.lengths) < 0).any():
-            return False
-        stretches = np.count_nonzero(np.diff(pairs.first, prepend=-1))
-        return bool(stretches > np.count_nonzero(np.bincount(pairs.first)))
