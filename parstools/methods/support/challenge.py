@@ -204,8 +204,7 @@ class Challenge:
         if inner.escape():
             tactics.ratchet(inner, self.scale, tuning.rounds_in_sector)
             climber.implant(inner)
-            if not self._is_local:
-                tactics.climb(climber, self.scale)
+            tactics.climb(climber, self.scale)
             yield
 
     def _ratchet(self, climber: Climber, rounds: int) -> Iterator[None]:
