@@ -15,6 +15,7 @@ from parstools.kernels.parsimony.informative import informative_part
 @cython.cclass
 class Fitch(Criterion):
     def __init__(self, sets: StateSets, can_be_muted: cython.bint = True) -> None:
+        sets.find_lane_depths()
         self.sets = sets
         self.can_be_muted = can_be_muted
         self.is_additive = True

@@ -124,7 +124,7 @@ class ImpliedFitch(Fitch):
         total: Long = 0
         at: Index = 0
         for block in range(self.layout.blocks):
-            rule.find_disjoint(left + at, right + at, self.layout.depths[block], changed)
+            rule.find_disjoint(self.layout, block, left + at, right + at, changed)
             at += block_words(self.layout, block)
             for lane in range(LANES):
                 while changed[lane]:
@@ -144,7 +144,7 @@ class ImpliedFitch(Fitch):
         at: Index = 0
         lane: Index
         for block in range(self.layout.blocks):
-            rule.find_disjoint(left + at, right + at, self.layout.depths[block], changed)
+            rule.find_disjoint(self.layout, block, left + at, right + at, changed)
             at += block_words(self.layout, block)
             words: WordPtr = cython.address(self.digits[block * DIGITS * LANES])
             grains: Word = 0
@@ -170,7 +170,7 @@ class ImpliedFitch(Fitch):
         last: Index = -1  # the character of the last change, and its steps on this branch
         steps: Long = 0
         for block in range(self.layout.blocks):
-            rule.find_disjoint(left + at, right + at, self.layout.depths[block], changed)
+            rule.find_disjoint(self.layout, block, left + at, right + at, changed)
             at += block_words(self.layout, block)
             for lane in range(LANES):
                 sites: Word = changed[lane]

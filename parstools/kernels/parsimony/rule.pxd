@@ -4,7 +4,9 @@ from parstools.kernels.types cimport Index, Long, WordPtr
 cdef Long weigh(WordPtr sites, WordPtr shifts) noexcept nogil
 cdef Long join(LayoutPtr layout, WordPtr out, WordPtr left, WordPtr right) noexcept nogil
 cdef bint rejoin(LayoutPtr layout, WordPtr out, WordPtr left, WordPtr right) noexcept nogil
-cdef void find_disjoint(WordPtr left, WordPtr right, Index depth, WordPtr sites) noexcept nogil
+cdef void find_disjoint(
+    LayoutPtr layout, Index block, WordPtr left, WordPtr right, WordPtr sites
+) noexcept nogil
 cdef Long price(LayoutPtr layout, WordPtr left, WordPtr right, Long bound) noexcept nogil
 cdef Index first_within(
     LayoutPtr layout, WordPtr pruned, WordPtr targets, Index stride, Index count, Long bound

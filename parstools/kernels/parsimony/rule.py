@@ -1,23 +1,25 @@
 # targets: all
 """Fitch's rule (1971) on rows of state sets, which planes.pxd lays out.
 
-Each rule is written for one block of any depth. The row functions call it with the depths of DNA
-and of binary characters as constants, so that the compiler unrolls those. search/criterion.py says
-how a search uses the row functions.
+Each rule is written for one vector of a block, at any depth. The row functions call it with the
+depths of DNA and of binary characters as constants, so that the compiler unrolls those.
+criteria/criterion.py says how a search uses the row functions.
 """
 
 import cython
-from cython.cimports.libc.string import memcpy
+from cython.cimports.libc.string import memcpy, memset
 from cython.cimports.parstools.kernels.parsimony.planes import (
     LANES,
     PLANE_BYTES,
     PLANE_VECTORS,
+    VECTOR_LANES,
     LayoutPtr,
-    VectorPlane,
     block_shifts,
     block_words,
+    vector_depth,
 )
 from cython.cimports.parstools.kernels.types import (
+    VECTOR_BYTES,
     Index,
     Long,
     Vector,
@@ -44,13 +46,30 @@ def as_words(vectors: VectorPtr) -> WordPtr:
     return cython.cast(WordPtr, vectors)
 
 
-def weigh(sites: WordPtr, shifts: WordPtr) -> Long:
-    """The weight of the sites marked in one plane."""
+@cython.cfunc
+@cython.nogil
+@cython.exceptval(check=False)
+@cython.inline
+def weigh_lanes(sites: WordPtr, shifts: WordPtr, lanes: Index) -> Long:
     total: Word = 0
     lane: Index
-    for lane in range(LANES):
+    for lane in range(lanes):
         total += cython.cast(Word, popcount(sites[lane])) << shifts[lane]
     return total
+
+
+def weigh(sites: WordPtr, shifts: WordPtr) -> Long:
+    """The weight of the sites marked in one plane."""
+    return weigh_lanes(sites, shifts, LANES)
+
+
+@cython.cfunc
+@cython.nogil
+@cython.exceptval(check=False)
+@cython.inline
+def weigh_vector(layout: LayoutPtr, block: Index, part: Index, sites: Vector) -> Long:
+    shifts: WordPtr = block_shifts(layout, block) + VECTOR_LANES * part
+    return weigh_lanes(as_words(cython.address(sites)), shifts, VECTOR_LANES)
 
 
 @cython.cfunc
@@ -78,24 +97,17 @@ def fitch(left: Vector, right: Vector, shared: Vector) -> Vector:
 @cython.nogil
 @cython.exceptval(check=False)
 @cython.inline
-def join_block(
-    out: VectorPtr,
-    left: VectorPtr,
-    right: VectorPtr,
-    depth: Index,
-    disjoint: VectorPtr,
-    changed: VectorPtr,
-) -> cython.void:
-    """`disjoint` gets the sites that need a change, and `changed` a bit if `out` was otherwise."""
-    part: Index
-    for part in range(PLANE_VECTORS):
-        shared: Vector = overlap(left + part, right + part, depth)
-        disjoint[part] = ~shared
-        for plane in range(depth):
-            at: Index = plane * PLANE_VECTORS + part
-            joined: Vector = fitch(left[at], right[at], shared)
-            changed[0] |= joined ^ out[at]
-            out[at] = joined
+def join_vector(
+    out: VectorPtr, left: VectorPtr, right: VectorPtr, depth: Index, changed: VectorPtr
+) -> Vector:
+    """Returns the sites that need a change. `changed` gets a bit if `out` was otherwise."""
+    shared: Vector = overlap(left, right, depth)
+    for plane in range(depth):
+        at: Index = plane * PLANE_VECTORS
+        joined: Vector = fitch(left[at], right[at], shared)
+        changed[0] |= joined ^ out[at]
+        out[at] = joined
+    return ~shared
 
 
 @cython.cfunc
@@ -103,38 +115,48 @@ def join_block(
 @cython.exceptval(check=False)
 @cython.inline
 def join_row(
-    layout: LayoutPtr, out: WordPtr, left: WordPtr, right: WordPtr, changed: VectorPtr
+    layout: LayoutPtr,
+    out: WordPtr,
+    left: WordPtr,
+    right: WordPtr,
+    changed: VectorPtr,
+    is_whole: cython.bint,
 ) -> Long:
-    disjoint = cython.declare(VectorPlane)
+    joined, one, other = as_vectors(out), as_vectors(left), as_vectors(right)
     total: Long = 0
-    at: Index = 0
+    start: Index = 0
+    part: Index
+    disjoint: Vector
     for block in range(layout.blocks):
-        depth: Index = layout.depths[block]
-        joined, one, other = as_vectors(out + at), as_vectors(left + at), as_vectors(right + at)
-        if depth == 4:
-            join_block(joined, one, other, 4, disjoint, changed)
-        elif depth == 2:
-            join_block(joined, one, other, 2, disjoint, changed)
-        else:
-            join_block(joined, one, other, depth, disjoint, changed)
-        total += weigh(as_words(disjoint), block_shifts(layout, block))
-        at += LANES * depth
+        for part in range(PLANE_VECTORS):
+            depth: Index = layout.depths[block] if is_whole else vector_depth(layout, block, part)
+            at: Index = start + part
+            if depth == 4:
+                disjoint = join_vector(joined + at, one + at, other + at, 4, changed)
+            elif depth == 2:
+                disjoint = join_vector(joined + at, one + at, other + at, 2, changed)
+            elif depth:
+                disjoint = join_vector(joined + at, one + at, other + at, depth, changed)
+            else:
+                break
+            total += weigh_vector(layout, block, part, disjoint)
+        start += PLANE_VECTORS * layout.depths[block]
     return total
 
 
 def join(layout: LayoutPtr, out: WordPtr, left: WordPtr, right: WordPtr) -> Long:
-    """Store the sets of the parent of two nodes, and return the changes that it needs."""
+    """Store the sets of the parent of two nodes, padding too, and return the changes it needs."""
     ignored: Vector = as_vectors(left)[0]
-    return join_row(layout, out, left, right, cython.address(ignored))
+    return join_row(layout, out, left, right, cython.address(ignored), True)
 
 
 def rejoin(layout: LayoutPtr, out: WordPtr, left: WordPtr, right: WordPtr) -> bool:
-    """Like `join`, but tells whether `out` changed."""
+    """Store those sets where they are in use, and tell whether `out` changed."""
     changed: Vector = as_vectors(left)[0] & ~as_vectors(left)[0]  # vectors have no literal zero
-    join_row(layout, out, left, right, cython.address(changed))
+    join_row(layout, out, left, right, cython.address(changed), False)
     any_bit: Word = 0
     lane: Index
-    for lane in range(LANES // PLANE_VECTORS):
+    for lane in range(VECTOR_LANES):
         any_bit |= as_words(cython.address(changed))[lane]
     return any_bit != 0
 
@@ -143,33 +165,43 @@ def rejoin(layout: LayoutPtr, out: WordPtr, left: WordPtr, right: WordPtr) -> bo
 @cython.nogil
 @cython.exceptval(check=False)
 @cython.inline
-def mark_disjoint(left: WordPtr, right: WordPtr, depth: Index, disjoint: VectorPtr) -> cython.void:
+def disjoint_sites(left: WordPtr, right: WordPtr, part: Index, depth: Index) -> Vector:
+    one, other = as_vectors(left) + part, as_vectors(right) + part
+    if depth == 4:
+        return ~overlap(one, other, 4)
+    if depth == 2:
+        return ~overlap(one, other, 2)
+    return ~overlap(one, other, depth)
+
+
+def find_disjoint(
+    layout: LayoutPtr, block: Index, left: WordPtr, right: WordPtr, sites: WordPtr
+) -> None:
+    """Mark the `sites` of one block at which two sets share no state."""
+    memset(sites, 0, PLANE_BYTES)
     part: Index
     for part in range(PLANE_VECTORS):
-        one, other = as_vectors(left) + part, as_vectors(right) + part
-        if depth == 4:
-            disjoint[part] = ~overlap(one, other, 4)
-        elif depth == 2:
-            disjoint[part] = ~overlap(one, other, 2)
-        else:
-            disjoint[part] = ~overlap(one, other, depth)
-
-
-def find_disjoint(left: WordPtr, right: WordPtr, depth: Index, sites: WordPtr) -> None:
-    """Mark the `sites` of one block at which two sets share no state."""
-    disjoint = cython.declare(VectorPlane)
-    mark_disjoint(left, right, depth, disjoint)
-    memcpy(sites, disjoint, PLANE_BYTES)
+        if depth := vector_depth(layout, block, part):
+            disjoint: Vector = disjoint_sites(left, right, part, depth)
+            memcpy(sites + VECTOR_LANES * part, cython.address(disjoint), VECTOR_BYTES)
 
 
 @cython.cfunc
 @cython.nogil
 @cython.exceptval(check=False)
 @cython.inline
-def price_block(left: WordPtr, right: WordPtr, depth: Index, shifts: WordPtr) -> Long:
-    disjoint = cython.declare(VectorPlane)
-    mark_disjoint(left, right, depth, disjoint)
-    return weigh(as_words(disjoint), shifts)
+def price_block(
+    layout: LayoutPtr, block: Index, left: WordPtr, right: WordPtr, is_dna: cython.bint
+) -> Long:
+    """`is_dna` says that every vector has four planes."""
+    total: Long = 0
+    part: Index
+    for part in range(PLANE_VECTORS):
+        depth: Index = 4 if is_dna else vector_depth(layout, block, part)
+        if not depth:
+            break
+        total += weigh_vector(layout, block, part, disjoint_sites(left, right, part, depth))
+    return total
 
 
 def price(layout: LayoutPtr, left: WordPtr, right: WordPtr, bound: Long) -> Long:
@@ -177,8 +209,7 @@ def price(layout: LayoutPtr, left: WordPtr, right: WordPtr, bound: Long) -> Long
     total: Long = 0
     at: Index = 0
     for block in range(layout.blocks):
-        depth: Index = layout.depths[block]
-        total += price_block(left + at, right + at, depth, block_shifts(layout, block))
+        total += price_block(layout, block, left + at, right + at, False)
         if total > bound:
             break
         at += block_words(layout, block)
@@ -190,8 +221,8 @@ def price(layout: LayoutPtr, left: WordPtr, right: WordPtr, bound: Long) -> Long
 @cython.exceptval(check=False)
 @cython.inline
 def skip_by_first_block(
-    shifts: WordPtr,
-    depth: Index,
+    layout: LayoutPtr,
+    is_dna: cython.bint,
     pruned: WordPtr,
     targets: WordPtr,
     stride: Index,
@@ -200,7 +231,9 @@ def skip_by_first_block(
     bound: Long,
 ) -> Index:
     """The first block holds the costliest sites, and rules out most targets alone."""
-    while index < count and price_block(pruned, targets + index * stride, depth, shifts) > bound:
+    while (
+        index < count and price_block(layout, 0, pruned, targets + index * stride, is_dna) > bound
+    ):
         index += 1
     return index
 
@@ -210,14 +243,13 @@ def first_within(
 ) -> Index:
     """Of `count` rows that lie `stride` words apart, the first that is at most `bound` from
     `pruned`; or `count`, if there is none."""
-    depth: Index = layout.depths[0]
-    shifts: WordPtr = layout.shifts
+    is_dna: cython.bint = layout.depths[0] == vector_depth(layout, 0, PLANE_VECTORS - 1) == 4
     index: Index = 0
     while True:
-        if depth == 4:
-            index = skip_by_first_block(shifts, 4, pruned, targets, stride, index, count, bound)
+        if is_dna:
+            index = skip_by_first_block(layout, True, pruned, targets, stride, index, count, bound)
         else:
-            index = skip_by_first_block(shifts, depth, pruned, targets, stride, index, count, bound)
+            index = skip_by_first_block(layout, False, pruned, targets, stride, index, count, bound)
         if index >= count or price(layout, pruned, targets + index * stride, bound) <= bound:
             return index
         index += 1
@@ -227,7 +259,7 @@ def first_within(
 @cython.nogil
 @cython.exceptval(check=False)
 @cython.inline
-def advance_block(
+def advance_vector(
     behind: VectorPtr,
     beside: VectorPtr,
     ahead: VectorPtr,
@@ -235,25 +267,23 @@ def advance_block(
     branch: VectorPtr,
     pruned: VectorPtr,
     depth: Index,
-    disjoint: VectorPtr,
-) -> cython.void:
-    part: Index
-    for part in range(PLANE_VECTORS):
-        shared: Vector = overlap(behind + part, beside + part, depth)
-        no_sites: Vector = shared & ~shared
-        shared_ahead: Vector = no_sites
-        for plane in range(depth):
-            at: Index = plane * PLANE_VECTORS + part
-            joined: Vector = fitch(behind[at], beside[at], shared)
-            shared_ahead |= joined & ahead[at]
-            arriving[at] = joined
-        shared_with_pruned: Vector = no_sites
-        for plane in range(depth):
-            at = plane * PLANE_VECTORS + part
-            joined = fitch(arriving[at], ahead[at], shared_ahead)
-            shared_with_pruned |= joined & pruned[at]
-            branch[at] = joined
-        disjoint[part] = ~shared_with_pruned
+) -> Vector:
+    """Returns the sites at which `branch` and `pruned` are disjoint."""
+    shared: Vector = overlap(behind, beside, depth)
+    no_sites: Vector = shared & ~shared
+    shared_ahead: Vector = no_sites
+    for plane in range(depth):
+        at: Index = plane * PLANE_VECTORS
+        joined: Vector = fitch(behind[at], beside[at], shared)
+        shared_ahead |= joined & ahead[at]
+        arriving[at] = joined
+    shared_with_pruned: Vector = no_sites
+    for plane in range(depth):
+        at = plane * PLANE_VECTORS
+        joined = fitch(arriving[at], ahead[at], shared_ahead)
+        shared_with_pruned |= joined & pruned[at]
+        branch[at] = joined
+    return ~shared_with_pruned
 
 
 def advance(
@@ -267,22 +297,27 @@ def advance(
 ) -> Long:
     """Two joins and a price in one pass: the join of `behind` and `beside`, then the join of that
     and `ahead`. Returns the price between the second and `pruned`."""
-    disjoint = cython.declare(VectorPlane)
     total: Long = 0
-    at: Index = 0
+    start: Index = 0
+    part: Index
+    disjoint: Vector
     for block in range(layout.blocks):
-        depth: Index = layout.depths[block]
-        back, side, front = as_vectors(behind + at), as_vectors(beside + at), as_vectors(ahead + at)
-        arriving, branch = as_vectors(first_join + at), as_vectors(second_join + at)
-        subtree = as_vectors(pruned + at)
-        if depth == 4:
-            advance_block(back, side, front, arriving, branch, subtree, 4, disjoint)
-        elif depth == 2:
-            advance_block(back, side, front, arriving, branch, subtree, 2, disjoint)
-        else:
-            advance_block(back, side, front, arriving, branch, subtree, depth, disjoint)
-        total += weigh(as_words(disjoint), block_shifts(layout, block))
-        at += LANES * depth
+        for part in range(PLANE_VECTORS):
+            depth: Index = vector_depth(layout, block, part)
+            at: Index = start + VECTOR_LANES * part
+            back, side = as_vectors(behind + at), as_vectors(beside + at)
+            front, subtree = as_vectors(ahead + at), as_vectors(pruned + at)
+            arriving, branch = as_vectors(first_join + at), as_vectors(second_join + at)
+            if depth == 4:
+                disjoint = advance_vector(back, side, front, arriving, branch, subtree, 4)
+            elif depth == 2:
+                disjoint = advance_vector(back, side, front, arriving, branch, subtree, 2)
+            elif depth:
+                disjoint = advance_vector(back, side, front, arriving, branch, subtree, depth)
+            else:
+                break
+            total += weigh_vector(layout, block, part, disjoint)
+        start += block_words(layout, block)
     return total
 
 

@@ -4,7 +4,7 @@ from parstools.kernels.types cimport Index, WordPtr
 
 @cython.final
 cdef class StateSets:
-    cdef readonly object rows, depths, shifts
+    cdef readonly object rows, depths, lane_depths, shifts
     cdef readonly Index count
     cdef Layout layout
     cdef WordPtr first_row

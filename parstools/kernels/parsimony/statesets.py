@@ -29,18 +29,34 @@ class StateSets:
     def __init__(self, count: Index, depths: np.ndarray, shifts: np.ndarray) -> None:
         self.count = count
         self.depths = np.ascontiguousarray(depths, np.int32)
+        self.lane_depths = np.repeat(self.depths, LANES)
         self.shifts = np.ascontiguousarray(shifts, np.uint64)
         self.rows = aligned(count, LANES * int(depths.sum()))
         depth_view: Ints = self.depths
+        lane_view: Ints = self.lane_depths
         shift_view: Words = self.shifts
         row_view: WordRows = self.rows
         self.layout = Layout(
             blocks=len(depths),
             width=row_view.shape[1],
             depths=cython.address(depth_view[0]),
+            lane_depths=cython.address(lane_view[0]),
             shifts=cython.address(shift_view[0]),
         )
         self.first_row = cython.address(row_view[0, 0])
+
+    def find_lane_depths(self) -> None:
+        """Once the rows are filled. Padding, which has the first state alone, counts as none."""
+        in_use: Words = np.bitwise_or.reduce(self.rows)
+        block_start: Index = 0
+        for block in range(self.layout.blocks):
+            deepest: Index = 0
+            for lane in range(LANES - 1, -1, -1):
+                for plane in range(max(deepest, 1), self.layout.depths[block]):
+                    if in_use[block_start + LANES * plane + lane]:
+                        deepest = plane + 1
+                self.layout.lane_depths[LANES * block + lane] = deepest
+            block_start += LANES * self.layout.depths[block]
 
     def take(self, rows: np.ndarray) -> Self:
         taken = type(self)(len(rows), self.depths, self.shifts)

@@ -26,7 +26,7 @@ cdef class Links:
     cdef readonly Index leaves, slots
     cdef readonly object array  # the NumPy array behind `back`
     cdef Ints back  # by slot: the slot at the other end of its branch
-    cdef Ints turn  # by inner slot: the next slot of its node
+    cdef Ints turn  # by slot: the next slot of its node, which for a leaf is itself
     cdef Index anchor  # the leaf from which `traverse` starts
     cdef Ints order
     cdef Words leaf_keys  # in a sector, of the subtrees that its leaves stand for

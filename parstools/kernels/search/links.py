@@ -16,7 +16,7 @@ import numpy as np
 from cython.cimports.libc.string import memcpy
 from cython.cimports.parstools.kernels.hashing import key_of
 from cython.cimports.parstools.kernels.search.links import NO_SLOT, Edit, Move, slot_count, turned
-from cython.cimports.parstools.kernels.types import Bytes, Index, Int, Ints, Word
+from cython.cimports.parstools.kernels.types import Bytes, Index, Int, IntPtr, Ints, Word, WordPtr
 
 from parstools.kernels.arrays import record_type
 
@@ -43,6 +43,7 @@ class Links:
         self.anchor = self.edit_count = 0
         for leaf in range(leaves):
             self.leaf_keys[leaf] = key_of(leaf)
+            self.turn[leaf] = leaf
         for slot in range(leaves, self.slots):
             self.turn[slot] = turned(slot, leaves)
 
@@ -105,16 +106,16 @@ class Links:
     def traverse(self) -> Index:
         """List in `order` the slots that face the anchor, parents first. Returns their number,
         which is that of the branches."""
-        self.order[0] = self.back[self.anchor]
+        order: IntPtr = cython.address(self.order[0])
+        order[0] = self.back[self.anchor]
         count: Index = 1
         done: Index = 0
         while done < count:
-            slot: Index = self.order[done]
+            slot: Index = order[done]
             done += 1
-            if self.is_inner(slot):
-                self.order[count] = self.left(slot)
-                self.order[count + 1] = self.right(slot)
-                count += 2
+            # What a leaf writes is overwritten, which spares a jump that cannot be foreseen.
+            order[count], order[count + 1] = self.left(slot), self.right(slot)
+            count += 2 * self.is_inner(slot)
         return count
 
     def find_keys(self) -> Index:
@@ -123,12 +124,13 @@ class Links:
         self.anchor = 0
         count: Index = self.traverse()
         self.anchor = anchor
+        keys: WordPtr = cython.address(self.keys[0])
+        memcpy(keys, cython.address(self.leaf_keys[0]), self.leaves * cython.sizeof(Word))
         for place in range(count - 1, -1, -1):
             slot: Index = self.order[place]
-            if self.is_inner(slot):
-                self.keys[slot] = self.keys[self.left(slot)] + self.keys[self.right(slot)]
-            else:
-                self.keys[slot] = self.leaf_keys[slot]
+            if_inner: Word = -cython.cast(Word, self.is_inner(slot))
+            joined: Word = keys[self.left(slot)] + keys[self.right(slot)]
+            keys[slot] = joined & if_inner | keys[slot] & ~if_inner
         return count
 
 

@@ -2,7 +2,20 @@ cimport cython
 from parstools.kernels.criteria.criterion cimport Criterion
 from parstools.kernels.search.links cimport Links, Move
 from parstools.kernels.search.veto cimport Veto
-from parstools.kernels.types cimport Bytes, Index, Ints, Long, Word, WordPtr, WordRows
+from parstools.kernels.types cimport (
+    BytePtr, Bytes, Index, IntPtr, Ints, Long, Word, WordPtr, WordRows
+)
+
+# A ScoredTree's queue while it is in use. Its ends count on, and `wrap` turns them into places.
+cdef struct Queue:
+    IntPtr slots
+    BytePtr is_queued
+    IntPtr turn
+    Index wrap
+    Index start
+    Index stop
+
+ctypedef Queue* QueuePtr
 
 @cython.final
 cdef class ScoredTree:
@@ -14,10 +27,9 @@ cdef class ScoredTree:
     cdef WordRows views  # by slot
     cdef WordRows scratch  # two views for each slot, for whoever is working on the tree
     cdef Bytes touched  # by slot: whether its view or its branch changed since it was last cut
-    # The slots whose views are out of date, as a circular queue.
+    # The slots whose views are out of date, as a circular queue whose size is a power of two.
     cdef Ints stale
-    cdef Bytes is_stale
-    cdef Index stale_start, stale_stop
+    cdef Bytes is_queued  # by slot. Leaves always count as queued, so that they never are.
 
     cdef void refresh(self) noexcept nogil
     cdef bint allows(self, Move move) noexcept nogil

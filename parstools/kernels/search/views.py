@@ -6,7 +6,15 @@ from cython.cimports.parstools.kernels.criteria.criterion import ADD, REMOVE, Cr
 from cython.cimports.parstools.kernels.hashing import scramble
 from cython.cimports.parstools.kernels.search.links import Links, Move
 from cython.cimports.parstools.kernels.search.veto import Veto
-from cython.cimports.parstools.kernels.types import Index, Long, Word, WordPtr
+from cython.cimports.parstools.kernels.search.views import Queue, QueuePtr
+from cython.cimports.parstools.kernels.types import (
+    WORD_BITS,
+    Index,
+    Long,
+    Word,
+    WordPtr,
+    leading_zeros,
+)
 
 from parstools.kernels.arrays import aligned
 
@@ -30,10 +38,11 @@ class ScoredTree:
         self.views = aligned(slots, self.width)
         self.scratch = aligned(2 * slots, self.width)
         self.touched = np.zeros(slots, np.uint8)
-        self.stale = np.empty(slots, np.int32)  # never full, since leaves are never stale
-        self.is_stale = np.zeros(slots, np.uint8)
-        self.stale_start = self.stale_stop = 0
+        self.stale = np.empty(1 << (WORD_BITS - leading_zeros(slots)), np.int32)
+        self.is_queued = (np.arange(slots) < criterion.leaves).view(np.uint8)
         self.criterion.write_leaves(self.views, 0, None)
+        rows = np.asarray(self.views)
+        rows[criterion.leaves :] = rows[0]  # for the padding, which a join need not write
 
     def refresh(self) -> None:
         """Compute the length and every view from the leaves: towards the anchor, then back."""
@@ -69,18 +78,26 @@ class ScoredTree:
     def settle(self, added_length: Long) -> None:
         """Take in the edits to the links. Their effects spread only as far as views change."""
         self.length += added_length
+        queue: Queue = Queue(
+            slots=cython.address(self.stale[0]),
+            is_queued=cython.address(self.is_queued[0]),
+            turn=cython.address(self.links.turn[0]),
+            wrap=self.stale.shape[0] - 1,
+            start=0,
+            stop=0,
+        )
         for edit in range(self.links.edit_count):
             slot: Index = self.links.edits[edit].slot
             self.touched[slot] = True
-            mark_stale_beyond(self, slot)
+            queue_beyond(cython.address(queue), slot, True)
         self.links.edit_count = 0
-        while self.stale_start != self.stale_stop:
-            slot = self.stale[self.stale_start]
-            self.stale_start = following(self, self.stale_start)
-            self.is_stale[slot] = False
-            if update_view(self, slot):
-                self.touched[slot] = True
-                mark_stale_beyond(self, self.links.back[slot])
+        while queue.start < queue.stop:
+            slot = queue.slots[queue.start & queue.wrap]
+            queue.start += 1
+            queue.is_queued[slot] = False
+            has_changed: cython.bint = update_view(self, slot)
+            self.touched[slot] |= has_changed
+            queue_beyond(cython.address(queue), self.links.back[slot], has_changed)
 
     def cut(self, slot: Index) -> Long:
         """Returns the length that the tree has by this slot's branch."""
@@ -138,22 +155,12 @@ def update_view(tree: ScoredTree, slot: Index) -> cython.bint:
 @cython.nogil
 @cython.exceptval(check=False)
 @cython.inline
-def following(tree: ScoredTree, place: Index) -> Index:
-    return place + 1 if place + 1 < tree.stale.shape[0] else 0
-
-
-@cython.cfunc
-@cython.nogil
-@cython.exceptval(check=False)
-@cython.inline
-def mark_stale_beyond(tree: ScoredTree, entry: Index) -> cython.void:
-    """Queue the two views that include what comes in at the slot `entry`."""
-    if not tree.links.is_inner(entry):
-        return
+def queue_beyond(queue: QueuePtr, entry: Index, has_changed: cython.bint) -> cython.void:
+    """Queue the two views that include what comes in at the slot `entry`, if that has changed.
+    Whether it has cannot be foreseen, so there is no jump."""
     slot: Index = entry
     for _ in range(2):
-        slot = tree.links.turn[slot]
-        if not tree.is_stale[slot]:
-            tree.is_stale[slot] = True
-            tree.stale[tree.stale_stop] = slot
-            tree.stale_stop = following(tree, tree.stale_stop)
+        slot = queue.turn[slot]
+        queue.slots[queue.stop & queue.wrap] = slot
+        queue.stop += has_changed > queue.is_queued[slot]
+        queue.is_queued[slot] |= has_changed
