@@ -96,10 +96,15 @@ def rounds_to_settle(climber: Climber) -> int:
     return max(climber.leaves // _LEAVES_PER_ROUND, _FEWEST_ROUNDS)
 
 
-def ratchet(climber: Climber, scale: Scale, rounds: int, breadth: float = _RATCHET_BREADTH) -> None:
-    """The parsimony ratchet (Nixon 1999): climb without some characters, then with all again."""
+def ratchet(
+    climber: Climber, scale: Scale, rounds: int, breadth: float = _RATCHET_BREADTH, enough: int = -1
+) -> None:
+    """The parsimony ratchet (Nixon 1999): climb without some characters, then with all again.
+    It ends early at a length that is short `enough`."""
     for number in range(rounds):
         links, length = climber.links(), climber.length
+        if length <= enough:
+            break
         climber.perturb(1 + number % _MOST_HALVINGS)
         climb(climber, scale, breadth)
         climber.perturb(0)

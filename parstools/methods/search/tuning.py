@@ -37,18 +37,22 @@ class Testing(NamedTuple):
 
     # For a consensus, a split is left alone after so many attempts in vain. An attempt counts for
     # more if the split's rival is not near: by the square of its margin.
-    most_attempts: int = 22
+    most_attempts: int = 40
     near_temperatures: float = 2
-    few_hits: int = 20
-    times_for_few_hits: int = 2
+    # Where hits come easily, fresh runs find a far island sooner than attempts at its splits do.
+    # Elsewhere, the work on attempts is multiplied.
+    few_hits: int = 15
+    times_for_few_hits: int = 5
+    fresh_runs_per_leaf: int = 6
     fewest_attempts_for_value: int = 3  # of Bremer support
     # These are shares of the first stage's work, which counts as at least `least_search_work`.
-    most_work: float = 2.8
+    most_work: float = 0.8
+    work_for_fresh_runs: float = 0.65
     overrun: float = 0.7  # so that each split is tried once
     work_for_each_value: float = 1 / 14
     least_search_work: float = 2e8
     at_once: int = 12
-    attempts: tuple[Attempt, ...] = ("nearby", "rival", "afresh", "nearby", "nearby", "afresh")
+    attempts: tuple[Attempt, ...] = ("nearby", "rival", "afresh", "nearby", "rival")
     rounds_from_rival: int = 5
     sector_sizes: range = range(25, 75)
     rounds_in_sector: int = 6
@@ -107,6 +111,6 @@ def for_kind(kind: Kind) -> Tuning:
     if kind in MOLECULAR:
         return Tuning()
     return Tuning(
-        patience=Patience(least_work=5e8, times_for_few_hits=4),
+        patience=Patience(hits=200, hits_per_leaf=4, least_work=4e8, times_for_few_hits=5),
         trials=("run", "ratchet", "run", "sectors", "run", "afresh"),
     )

@@ -2,7 +2,8 @@
 
 Swapping from one tree finds one island of shortest trees. A search that may not have a split is
 pushed off that island. Each tree that it ends on, and each neighbour of that, is a rival to every
-split that it lacks, so most splits get their rival from another's search.
+split that it lacks, so most splits get their rival from another's search. Fresh runs,
+with nothing forbidden, test every split at once.
 """
 
 import threading
@@ -32,6 +33,11 @@ class _Trial(NamedTuple):
     to_beat: np.ndarray
 
 
+class _Outcome(NamedTuple):
+    sightings: list[Sighting]
+    work: float
+
+
 class Challenge:
     """Seeks each split's Bremer support; or, for a consensus, only whether that is 0.
 
@@ -59,6 +65,7 @@ class Challenge:
         self._fruitless = np.zeros(len(rivals.keys), int)  # attempts since its rival last shortened
         self._shortest = [rivals.links]  # each has every split that stands
         self._work = 0.0  # as a share of the first stage's
+        self._trials = 0
         self._local = threading.local()
         self._reach: Reach | None = None  # of the neighbours of each tree met
         self._is_local = problem.leaves > self.tuning.most_leaves_at_once
@@ -123,23 +130,58 @@ class Challenge:
         tuning = self.tuning
         self._search_work = max(first_stage.work, tuning.least_search_work)
         attempts = min(tuning.most_attempts, self.problem.leaves)
-        if first_stage.hits < tuning.few_hits:  # and so few islands have been seen
-            attempts *= tuning.times_for_few_hits
         near = max(tuning.near_temperatures * self.scale.temperature, 1)
 
         def by_doubt() -> np.ndarray:
             return (self._fruitless + 1) * np.maximum(self.rivals.margins / near, 1) ** 2
 
-        self._run_rounds(by_doubt, attempts, tuning.most_work)
+        allowed = tuning.most_work * tuning.times_for_few_hits
+        if first_stage.hits >= tuning.few_hits and not self._is_local:
+            allowed = tuning.most_work + tuning.work_for_fresh_runs
+            self._run_rounds(lambda: self.attempts + 1, 1, allowed)
+            self._run_afresh(self._work + tuning.work_for_fresh_runs)
+        self._run_rounds(by_doubt, attempts, allowed)
         if self.measures:
             self._run_rounds(lambda: self.attempts + 1, tuning.fewest_attempts_for_value, np.inf)
             allowed = tuning.work_for_each_value * self.rivals.is_standing.sum()
             self._run_rounds(lambda: self._fruitless + 1, attempts, allowed)
 
+    @property
+    def _is_over(self) -> bool:
+        return bool(self.halt or self.rivals.shorter_tree() or not self.rivals.is_standing.any())
+
+    def _numbers(self, count: int) -> range:
+        self._trials += count
+        return range(self._trials - count + 1, self._trials + 1)
+
+    def _run_afresh(self, allowed: float) -> None:
+        tuning = self.tuning
+        for start, stop in spans(
+            0, tuning.fresh_runs_per_leaf * self.problem.leaves, tuning.at_once
+        ):
+            if self._is_over or self._work > allowed:
+                return
+            self.workers.progress("seeking other islands", self._work / allowed)
+            run = partial(self._fresh_run, to_beat=self._to_beat())
+            self._record_round(list(self.workers.map(run, self._numbers(stop - start))))
+
+    def _fresh_run(self, number: int, to_beat: np.ndarray) -> _Outcome:
+        climber = self._own_climber(number)
+        tactics.start_afresh(climber, self.scale)
+        rounds = tactics.rounds_to_settle(climber)
+        tactics.ratchet(climber, self.scale, rounds, enough=self.rivals.best_length)
+        links, work = climber.links(), climber.work
+        return _Outcome(self._look_at(links, to_beat), work + climber.work)
+
+    def _record_round(self, outcomes: list[_Outcome]) -> None:
+        for outcome in outcomes:
+            self._record(outcome.sightings)
+            self._work += outcome.work / self._search_work
+
     def _run_rounds(self, rank: Callable[[], np.ndarray], last_rank: float, allowed: float) -> None:
         """Try the splits of lowest rank. Past the work `allowed`, only those that are untested."""
         rivals, tuning = self.rivals, self.tuning
-        while not (self.halt or rivals.shorter_tree() or self._work > allowed + tuning.overrun):
+        while not (self._is_over or self._work > allowed + tuning.overrun):
             ranks, is_due = rank(), self.is_untested
             if self._work < allowed:
                 is_due |= rivals.is_standing & ~rivals.is_forced & (ranks <= last_rank)
@@ -149,24 +191,21 @@ class Challenge:
             splits = due[np.argsort(ranks[due], kind="stable")[: tuning.at_once]]
             done = max(self._work / allowed, ranks[splits[0]] / last_rank)
             self.workers.progress("testing clades", min(done, 1))
-            self._work += self._run_round(splits) / self._search_work
+            self._run_round(splits)
 
-    def _run_round(self, splits: np.ndarray) -> float:
-        """One attempt at each. Returns the work."""
+    def _run_round(self, splits: np.ndarray) -> None:
+        """One attempt at each."""
         rivals, to_beat = self.rivals, self._to_beat()
-        first = int(self.attempts.sum()) + 1
         trials = [
             _Trial(number, split, self.attempts[split], rivals.trees[split], to_beat)
-            for number, split in enumerate(splits.tolist(), first)
+            for number, split in zip(self._numbers(len(splits)), splits.tolist())
         ]
         outcomes = list(self.workers.map(self._try, trials))
         self.attempts[splits] += not self.halt
         self._fruitless[splits] += 1
-        for sightings, _ in outcomes:
-            self._record(sightings)
-        return sum(work for _, work in outcomes)
+        self._record_round(outcomes)
 
-    def _try(self, trial: _Trial) -> tuple[list[Sighting], float]:
+    def _try(self, trial: _Trial) -> _Outcome:
         climber = self._own_climber(trial.number)
         forbidden = [*self.problem.forbidden, int(self.rivals.keys[trial.split])]
         kinds = ("nearby",) if self._is_local else self.tuning.attempts
@@ -180,7 +219,7 @@ class Challenge:
             to_beat[sightings[-1].splits] = sightings[-1].lengths
             climber.forbid(forbidden)
         climber.forbid(self.problem.forbidden)
-        return sightings, climber.work
+        return _Outcome(sightings, climber.work)
 
     def _from_rival(self, climber: Climber, trial: _Trial) -> Iterator[None]:
         """Like the next two, this pauses at each tree that is worth a look."""
