@@ -30,13 +30,19 @@ test: install $(VENV)/installed-test
 	pytest --quiet --numprocesses auto
 
 # Build a copy of the project in build/$@, with the variables $(1), and test its kernels with the
-# variables $(2): all of them on the best CPU target, then those with vector code on the others.
+# variables $(2): all of them on this processor's best target, then the vector code on lower ones.
+# The copy may borrow the files $(3).
 define test-copy
 	mkdir -p build/$@
-	tar --exclude='*.so' -c parstools tests setup.* pyproject.toml README.md LICENSE | tar -xC build/$@
-	cd build/$@ && $(1) python setup.py --quiet build_ext --inplace > build.log
-	cd build/$@ && export PYTHONPATH=$$PWD && $(2) $(STRICT_PYTEST) $(KERNEL_TESTS) && \
-	  for target in baseline avx2; do PARSTOOLS_CPU=$$target $(2) $(STRICT_PYTEST) $(VECTOR_TESTS); done
+	tar --exclude='*.so' --format=posix -c parstools tests setup.* pyproject.toml README.md LICENSE \
+	  $(wildcard $(3)) | tar -xC build/$@
+	best=$$(python -c 'from parstools import kernels; print(kernels.target)') && cd build/$@ && \
+	  PARSTOOLS_CPU=$$best $(1) python setup.py --quiet build_ext --inplace > build.log && \
+	  export PYTHONPATH=$$PWD && $(2) $(STRICT_PYTEST) $(KERNEL_TESTS) && \
+	  for target in baseline avx2; do \
+	    test $$target != $$best || break; \
+	    PARSTOOLS_CPU=$$target $(2) $(STRICT_PYTEST) $(VECTOR_TESTS) || exit; \
+	  done
 endef
 STRICT_PYTEST := pytest --quiet --numprocesses auto -W error::pytest.PytestUnraisableExceptionWarning
 KERNEL_TESTS := tests/test_fuzz.py tests/test_models.py tests/formats tests/methods \
@@ -50,7 +56,7 @@ test-checked: install $(VENV)/installed-test $(VENV)/installed-checked
 	$(call test-copy,PARSTOOLS_CHECKED=1,$(SANITIZER))
 
 test-clang: install $(VENV)/installed-test $(VENV)/installed-checked
-	$(call test-copy,CC=clang CFLAGS='-U__BIGGEST_ALIGNMENT__ -D__BIGGEST_ALIGNMENT__=8',)
+	$(call test-copy,CC=clang CFLAGS='-U__BIGGEST_ALIGNMENT__ -D__BIGGEST_ALIGNMENT__=8',,build/c)
 
 lint: install $(VENV)/installed-lint
 	ruff check .

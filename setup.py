@@ -14,6 +14,8 @@ KERNELS = Path("parstools/kernels")
 # A kernel that holds this line is built for every target; the others for the baseline alone.
 VECTOR_MARK = "# targets: all"
 CHECKED = os.environ.get("PARSTOOLS_CHECKED") == "1"
+# The best target to build. At run time the same variable names the best to use.
+BEST_TARGET = os.environ.get("PARSTOOLS_CPU")
 CORES = os.cpu_count() or 1
 
 
@@ -87,6 +89,8 @@ class BuildTargets(build_ext):
                 flags[target] = [*COMMON_FLAGS, *required.words.split(), *optional.split()]
             else:
                 self.warn(f"leaving out the {target} kernels, which this compiler cannot build")
+            if target == BEST_TARGET:
+                break
         # With one target there is no choice for cpu.py to make, and it compiles only for x86.
         self.extensions[:] = [
             extension

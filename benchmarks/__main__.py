@@ -3,7 +3,7 @@
 import argparse
 import re
 
-from benchmarks import filling, genomes, morphology, own, peers
+from benchmarks import filling, genomes, interfaces, morphology, peers, scale, swapping
 from benchmarks.timing import FOLDER, ROOT, Skipped
 
 PAGE = ROOT / "docs" / "benchmarks.md"
@@ -14,14 +14,14 @@ TABLES = {
     "seeds": (morphology.SEED_HEADER, morphology.BY_SEED),
     "bremer": (morphology.BREMER_HEADER, morphology.BREMER),
     "criteria": (morphology.CRITERION_HEADER, morphology.CRITERIA),
-    "tbr": (own.TBR_HEADER, own.TBR),
+    "tbr": (swapping.TBR_HEADER, swapping.TBR),
     "filling": (filling.HEADER, filling.RULES),
-    "scale": (own.SCALE_HEADER, own.SCALE),
-    "ratios": (own.RATIO_HEADER, own.RATIOS),
-    "readers": (own.READER_HEADER, own.READERS),
+    "scale": (scale.SCALE_HEADER, scale.SCALE),
+    "ratios": (scale.RATIO_HEADER, scale.RATIOS),
+    "readers": (interfaces.READER_HEADER, interfaces.READERS),
     "vcf": (genomes.VCF_HEADER, genomes.VCFS),
     "genomes": (genomes.CHORE_HEADER, genomes.CHORES),
-    "commands": (own.COMMAND_HEADER, own.COMMANDS),
+    "commands": (interfaces.COMMAND_HEADER, interfaces.COMMANDS),
 }
 
 

@@ -9,11 +9,10 @@ from benchmarks import files, inputs
 from benchmarks.timing import FOLDER, Timing, data, once, require, side_by_side, until
 
 Row = list[str]
-HEADER = ["Job", "Peer", "Peer, s", "Ours, s", "Ratio", "With AVX2"]
+HEADER = ["Job", "Peer", "Peer, s", "Ours, s", "Ratio"]
 SEARCH_HEADER = ["Data", "MPBoot's length", "CPU s", "Our length", "CPU s", "Ratio", "2 threads"]
 TARGET_HEADER = ["Data", "Length", "MPBoot, s", "Ours, s", "Ratio"]
 _PYTHON, _R = "python $PEERS/run.py", "Rscript $PEERS/phangorn.R"
-_AVX2 = "export PARSTOOLS_CPU=avx2; "
 
 
 def _agree(ours: object, theirs: object) -> None:
@@ -25,11 +24,11 @@ def _race(
     peer: str, ours: str, theirs: str, check: Callable[[Timing, Timing], None], scale: float = 1
 ) -> Row:
     """`scale` multiplies the time of a peer that was given a smaller job."""
-    wide, narrow, other = side_by_side(ours, _AVX2 + ours, theirs)
-    check(wide, other)
-    times = [f"{seconds:.2f}" for seconds in (other.wall * scale, wide.wall)]
-    ratios = [f"{other.wall * scale / own.wall:.1f}" for own in (wide, narrow)]
-    return [peer + ("" if scale == 1 else ", scaled"), *times, *ratios]
+    own, other = side_by_side(ours, theirs)
+    check(own, other)
+    times = [f"{seconds:.2f}" for seconds in (other.wall * scale, own.wall)]
+    ratio = f"{other.wall * scale / own.wall:.1f}"
+    return [peer + ("" if scale == 1 else ", scaled"), *times, ratio]
 
 
 def _triangle(kind: str, count: int, sites: int) -> Row:
@@ -49,7 +48,7 @@ def _snp_dists() -> Row:
     fasta = files.copied("outbreak", 500, 30000)
     return _race(
         "snp-dists, 1 thread",
-        f"pars-dist --incomplete keep --to tsv {fasta} | tail -n +2 | cksum",
+        f"pars-dist --to tsv {fasta} | tail -n +2 | cksum",
         f"snp-dists -q -j 1 {fasta} | tail -n +2 | cksum",
         lambda ours, theirs: _agree(ours.output, theirs.output),
     )
