@@ -45,6 +45,11 @@ def real(name: str) -> str:
     return derived(name, f"sed 's/^> */>/; s/[*]/?/g' {data(name)}")
 
 
+def subset(name: str, step: int) -> str:
+    pick = f"awk '/^>/ {{n++}} n % {step} == 0' {real(name)}"
+    return derived(f"every{step}-{name}", pick)
+
+
 def alleles(count: int, loci: int, missing: float = 0.01) -> str:
     def lines() -> Iterable[str]:
         yield "\t".join(["FILE", *(f"locus{n}" for n in range(loci))]) + "\n"

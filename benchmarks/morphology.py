@@ -117,10 +117,10 @@ def _implied(name: str) -> Row:
     return ["Equal weights", *times, "", ""]
 
 
-def _step_matrix(name: str) -> Row:
-    """Transversions cost 2. Both run on one core."""
+def _step_matrix(make: Callable[[], str]) -> Row:
+    """Transversions cost 2. Both run on one core. phangorn fails on identical sequences."""
     require("phangorn")
-    fasta = files.real(name)
+    fasta = make()
     (FOLDER / "costs.nex").write_text(
         once(f"pars-seq -q --to nexus {fasta}").output + TRANSVERSIONS
     )
@@ -143,8 +143,10 @@ CRITERIA: dict[str, Callable[[], Row]] = {
         f"Implied weights, {_label(name)}": partial(_implied, name)
         for name in [*_TIMED, "morphology/Marivaux.tnt", "zilla500.fasta"]
     },
-    **{
-        f"Step matrix, {_label(name)}": partial(_step_matrix, name)
-        for name in ("usflu.fasta", "sc101.fasta")
-    },
+    "Step matrix, every 20th of zilla500": partial(
+        _step_matrix, partial(files.subset, "zilla500.fasta", 20)
+    ),
+    "Step matrix, every 10th of zilla500": partial(
+        _step_matrix, partial(files.subset, "zilla500.fasta", 10)
+    ),
 }

@@ -226,11 +226,6 @@ def _default_search(make: Callable[[], str]) -> Row:
     return [lengths[0], *figures, f"{one.wall / two.wall:.2f}"]
 
 
-def _subset(name: str, step: int) -> str:
-    pick = f"awk '/^>/ {{n++}} n % {step} == 0' {files.real(name)}"
-    return files.derived(f"every{step}-{name}", pick)
-
-
 SEARCHES: dict[str, Callable[[], Row]] = {
     label: partial(_default_search, make)
     for label, make in {
@@ -238,8 +233,8 @@ SEARCHES: dict[str, Callable[[], Row]] = {
             name: partial(files.real, f"{name}.fasta")
             for name in ("sc101", "papilloma140_aa", "its354", "zilla500", "rax714")
         },
-        "Every third of rax714": partial(_subset, "rax714.fasta", 3),
-        "Every fourth of zilla500": partial(_subset, "zilla500.fasta", 4),
+        "Every third of rax714": partial(files.subset, "rax714.fasta", 3),
+        "Every fourth of zilla500": partial(files.subset, "zilla500.fasta", 4),
         "Yule tree, 150 x 1,000": partial(files.evolved, 150, 1000, 0.03),
         "Yule tree, 400 x 300": partial(files.evolved, 400, 300, 0.15),
     }.items()

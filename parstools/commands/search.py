@@ -108,7 +108,7 @@ def main(
         collapse=bool(keep),
         starts=tuple(read.read_trees(run.side_input(start))) if start else (),
         tests=tests,  # type: ignore[arg-type]
-        tuning=tuning.for_kind(alignment.alphabet.kind),
+        tuning=tuning.for_data(alignment),
         **effort,
     )
     search = Search(characters, settings, run.workers)

@@ -21,14 +21,15 @@ from parstools.workers import Workers
 from harness import newick_of
 from oracles import neighbours, seeds, split_of_each_node, splits
 
-TUNING = tuning.for_kind("discrete")
 # PARSTOOLS_MATRICES=500 runs the long form of the first test.
 MATRICES = int(os.environ.get("PARSTOOLS_MATRICES", "12"))
 
 
 def run(alignment, threads=1, **settings):
     return search(
-        Characters(alignment), Settings(**{"tuning": TUNING, **settings}), Workers(threads)
+        Characters(alignment),
+        Settings(**{"tuning": tuning.for_data(alignment), **settings}),
+        Workers(threads),
     )
 
 
@@ -116,7 +117,7 @@ def test_a_shorter_tree_met_in_a_test_starts_the_search_again():
 def test_sectors_serve_large_trees_and_threads_change_nothing():
     alignment = random_matrix(seeds(1)[0], 24, 80)
     whole = supports_of(run(alignment, tests="bremer").consensus.tree)
-    local = TUNING._replace(
+    local = tuning.for_data(alignment)._replace(
         testing=tuning.Testing(most_leaves_at_once=0, sector_sizes=range(18, 19))
     )
     trees = [run(alignment, n, tests="bremer", tuning=local).consensus.tree for n in (1, 3)]

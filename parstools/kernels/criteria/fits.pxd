@@ -2,10 +2,10 @@ cimport cython
 from parstools.kernels.criteria.criterion cimport PRICE, REMOVE
 from parstools.kernels.types cimport Index, Long, Longs, Real, Reals
 
-# The binary digits to which implied.py keeps each cost, for its lower bounds.
+# implied.py sums the costs of so many sites at once, from a table of all their subsets.
 cdef enum:
-    DIGITS = 6
-    MOST_GRAINS = (1 << DIGITS) - 1
+    NIBBLE = 4
+    SUBSETS = 1 << NIBBLE
 
 @cython.final
 cdef class Fits:

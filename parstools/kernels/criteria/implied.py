@@ -2,15 +2,15 @@
 """Fitch's views under implied weights.
 
 While a branch is cut, a change at a site has a fixed cost: what one more step costs its character.
-So a price is a sum over the sites that differ. Those costs are also kept to a few binary digits,
-as planes, which give a lower bound in a few vector instructions. Most moves get no further.
+So a price is a sum over the sites that differ. It is looked up four sites at a time, since a loop
+over the sites themselves would be slowed by jumps that cannot be foreseen.
 """
 
 import cython
 import numpy as np
 from cython.cimports.parstools.kernels.criteria.criterion import Criterion, StepPtr
 from cython.cimports.parstools.kernels.criteria.fitch import Fitch
-from cython.cimports.parstools.kernels.criteria.fits import DIGITS, MOST_GRAINS, Fits
+from cython.cimports.parstools.kernels.criteria.fits import NIBBLE, SUBSETS, Fits
 from cython.cimports.parstools.kernels.parsimony import rule
 from cython.cimports.parstools.kernels.parsimony.planes import (
     BLOCK_SITES,
@@ -24,6 +24,7 @@ from cython.cimports.parstools.kernels.types import (
     Index,
     Ints,
     Long,
+    LongPtr,
     Longs,
     Real,
     Word,
@@ -31,12 +32,10 @@ from cython.cimports.parstools.kernels.types import (
     WordRows,
     Words,
     bit_of,
-    popcount,
     trailing_zeros,
+    word_of,
 )
 
-# The digits span the first costs of this share of the sites. Heavier sites count as less.
-SPANNED_SHARE = 0.9
 # Rounding can make a later step cost a few units more than an earlier one.
 MARGIN = cython.declare(Real, 0.999)
 
@@ -52,13 +51,13 @@ class ImpliedFitch(Fitch):
     characters: Ints
     sizes: Longs
     costs: Longs  # of a change there alone
+    least_costs: Longs  # of a change there beside others in its character
     # By character:
     starts: Ints  # its first site; one more entry ends the last
     spans: Longs  # the sum of its sizes
-    # By block, digit and lane: the least that a change can cost, in whole `grain`s.
-    digits: Words
-    grain: Long
-    per_grain: Real
+    sums: Longs  # by nibble of sites, then by each of its subsets: the sum of their least costs
+    lanes: Index  # that hold any site
+    shared_sites: Words  # by lane: the sites of the characters that have several
 
     def __init__(self, sets: StateSets, fits: Fits, starts: Ints, sizes: Longs) -> None:
         super().__init__(sets)
@@ -68,11 +67,14 @@ class ImpliedFitch(Fitch):
         self.characters = owners
         self.spans = np.bincount(owners, sizes).astype(np.int64)
         self.costs = np.zeros(len(sizes), np.int64)
-        self.digits = np.zeros(self.layout.blocks * DIGITS * LANES, np.uint64)
-        first_costs = np.multiply(fits.weights, fits.first_costs, dtype=float)[owners] * sizes
-        usual = np.sort(first_costs)[int(SPANNED_SHARE * len(sizes))] if len(sizes) else 0
-        self.grain = max(int(usual / (MOST_GRAINS)), 1)
-        self.per_grain = MARGIN / self.grain
+        self.least_costs = np.zeros(len(sizes), np.int64)
+        self.lanes = (sizes.shape[0] + WORD_BITS - 1) // WORD_BITS
+        room: Index = self.layout.blocks * BLOCK_SITES
+        self.sums = np.zeros(room // NIBBLE * SUBSETS, np.int64)
+        self.shared_sites = np.zeros(room // WORD_BITS, np.uint64)
+        for site in range(sizes.shape[0]):
+            if self.spans[self.characters[site]] > sizes[site]:
+                self.shared_sites[word_of(site)] |= bit_of(site)
 
     @cython.cfunc
     def for_one_tree(self) -> Criterion:
@@ -102,19 +104,21 @@ class ImpliedFitch(Fitch):
     @cython.exceptval(check=False)
     @cython.inline
     def reprice(self, character: Index) -> cython.void:
-        """Bring the costs and digits of a character's sites up to its steps."""
+        """Bring the costs and sums of a character's sites up to its steps."""
         for site in range(self.starts[character], self.starts[character + 1]):
             size: Long = self.sizes[site]
             least: Long = self.fits.rise(character, 0, size)
             self.costs[site] = least
             if self.spans[character] > size:  # it is cheapest when all its other columns change
                 least = self.fits.rise(character, self.spans[character] - size, size)
-            grains: Word = min(cython.cast(Long, least * self.per_grain), MOST_GRAINS)
-            block, lane = site // BLOCK_SITES, site % BLOCK_SITES // WORD_BITS
-            words: WordPtr = cython.address(self.digits[block * DIGITS * LANES + lane])
-            bit: Word = bit_of(site)
-            for digit in range(DIGITS):
-                words[LANES * digit] = words[LANES * digit] & ~bit | bit & -(grains >> digit & 1)
+                least = cython.cast(Long, MARGIN * least)
+            rise: Long = least - self.least_costs[site]
+            self.least_costs[site] = least
+            sums: LongPtr = cython.address(self.sums[site // NIBBLE * SUBSETS])
+            bit: Index = 1 << site % NIBBLE
+            subset: Index
+            for subset in range(SUBSETS):
+                sums[subset] += rise if subset & bit else 0
 
     @cython.cfunc
     @cython.nogil
@@ -138,34 +142,23 @@ class ImpliedFitch(Fitch):
     @cython.nogil
     @cython.exceptval(check=False)
     @cython.inline
-    def lower_bound(self, left: WordPtr, right: WordPtr, bound: Long) -> Long:
-        changed = cython.declare(Plane)
+    def least_price(self, lane: Index, sites: Word) -> Long:
+        sums: LongPtr = cython.address(self.sums[lane * (WORD_BITS // NIBBLE) * SUBSETS])
         total: Long = 0
-        at: Index = 0
-        lane: Index
-        for block in range(self.layout.blocks):
-            rule.find_disjoint(self.layout, block, left + at, right + at, changed)
-            at += block_words(self.layout, block)
-            words: WordPtr = cython.address(self.digits[block * DIGITS * LANES])
-            grains: Word = 0
-            for lane in range(LANES):
-                for digit in range(DIGITS):
-                    marked: Word = changed[lane] & words[LANES * digit + lane]
-                    grains += cython.cast(Word, popcount(marked)) << digit
-            total += self.grain * cython.cast(Long, grains)
-            if total > bound:
-                break
+        for _ in range(WORD_BITS // NIBBLE):
+            total += sums[sites % SUBSETS]
+            sites >>= NIBBLE
+            sums += SUBSETS
         return total
 
     @cython.cfunc
     @cython.nogil
     @cython.exceptval(check=False)
-    def price(self, left: WordPtr, right: WordPtr, bound: Long) -> Long:
-        total: Long = self.lower_bound(left, right, bound)
-        if total > bound:
-            return total
+    @cython.inline
+    def above_least(self, left: WordPtr, right: WordPtr) -> Long:
+        """What the characters of several sites cost beyond their least costs."""
         changed = cython.declare(Plane)
-        total = 0
+        total: Long = 0
         at: Index = 0
         last: Index = -1  # the character of the last change, and its steps on this branch
         steps: Long = 0
@@ -173,10 +166,11 @@ class ImpliedFitch(Fitch):
             rule.find_disjoint(self.layout, block, left + at, right + at, changed)
             at += block_words(self.layout, block)
             for lane in range(LANES):
-                sites: Word = changed[lane]
+                sites: Word = changed[lane] & self.shared_sites[LANES * block + lane]
                 while sites:
                     site = BLOCK_SITES * block + WORD_BITS * lane + trailing_zeros(sites)
                     sites &= sites - 1
+                    total -= self.least_costs[site]
                     if self.characters[site] == last:
                         total += self.fits.rise(last, steps, self.sizes[site])
                         steps += self.sizes[site]
@@ -184,6 +178,24 @@ class ImpliedFitch(Fitch):
                         total += self.costs[site]
                         last, steps = self.characters[site], self.sizes[site]
         return total
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(check=False)
+    def price(self, left: WordPtr, right: WordPtr, bound: Long) -> Long:
+        changed = cython.declare(Plane)
+        total: Long = 0
+        shared: Word = 0
+        at: Index = 0
+        for block in range(self.layout.blocks):
+            rule.find_disjoint(self.layout, block, left + at, right + at, changed)
+            at += block_words(self.layout, block)
+            for lane in range(LANES * block, min(LANES * (block + 1), self.lanes)):
+                total += self.least_price(lane, changed[lane % LANES])
+                if total > bound:
+                    return total
+                shared |= changed[lane % LANES] & self.shared_sites[lane]
+        return total + self.above_least(left, right) if shared else total
 
     @cython.cfunc
     @cython.nogil

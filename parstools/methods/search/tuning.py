@@ -6,10 +6,11 @@ Work is in a Climber's units. A sweep is one swap of every branch.
 from typing import Literal, NamedTuple
 
 from parstools.methods.search.protocol import Problem
-from parstools.model.alphabet import MOLECULAR, Kind
+from parstools.model.alignment import Alignment
+from parstools.model.alphabet import MOLECULAR
 
 Trial = Literal["afresh", "run", "ratchet", "sectors"]
-Attempt = Literal["nearby", "rival", "afresh"]
+Attempt = Literal["nearby", "rival", "warm", "afresh"]
 
 
 class Patience(NamedTuple):
@@ -49,11 +50,14 @@ class Testing(NamedTuple):
     most_work: float = 0.8
     work_for_fresh_runs: float = 0.65
     overrun: float = 0.7  # so that each split is tried once
-    work_for_each_value: float = 1 / 14
+    work_for_each_value: float = 1 / 13
     least_search_work: float = 2e8
     at_once: int = 12
     attempts: tuple[Attempt, ...] = ("nearby", "rival", "afresh", "nearby", "rival")
+    attempts_for_value: tuple[Attempt, ...] = ("rival", "warm", "afresh", "warm")
     rounds_from_rival: int = 5
+    warm_sweeps: int = 20
+    warmth: float = 1.5
     sector_sizes: range = range(25, 75)
     rounds_in_sector: int = 6
     exit_breadth: float = 3
@@ -105,12 +109,14 @@ class Tuning(NamedTuple):
         )
 
 
-def for_kind(kind: Kind) -> Tuning:
+def for_data(alignment: Alignment) -> Tuning:
     """A matrix of morphology or traits has few characters for its taxa, and so many islands. It
     also took long to score, so a second more matters little to its owner."""
-    if kind in MOLECULAR:
+    if alignment.alphabet.kind in MOLECULAR:
         return Tuning()
+    # Under implied weights few trees tie, so hits are always few, and no sign of a hard matrix.
+    times = 5 if alignment.analysis.concavity is None else 1
     return Tuning(
-        patience=Patience(hits=200, hits_per_leaf=4, least_work=4e8, times_for_few_hits=5),
+        patience=Patience(hits=200, hits_per_leaf=4, least_work=4e8, times_for_few_hits=times),
         trials=("run", "ratchet", "run", "sectors", "run", "afresh"),
     )
