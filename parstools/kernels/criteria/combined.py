@@ -23,6 +23,7 @@ class Combined(Criterion):
         self.split = first.width
         self.leaves = first.leaves
         self.width = first.width + second.width
+        self.join_cost = first.join_cost + second.join_cost
         self.is_additive = first.is_additive and second.is_additive
 
     @cython.cfunc

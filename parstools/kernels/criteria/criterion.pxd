@@ -25,6 +25,7 @@ ctypedef Step* StepPtr
 cdef class Criterion:
     cdef readonly Index leaves
     cdef readonly Index width  # of a view, in words
+    cdef readonly Index join_cost  # roughly, as the width of a Fitch view that takes as long
     cdef readonly bint is_additive
 
     cdef Criterion for_one_tree(self)

@@ -21,7 +21,7 @@ class Fitch(Criterion):
         self.is_additive = True
         self.layout: LayoutPtr = cython.address(sets.layout)
         self.leaves = sets.count
-        self.width = sets.layout.width
+        self.width = self.join_cost = sets.layout.width
 
     def write_leaves(self, views: WordRows, halvings: Index, random: Random) -> None:
         # A site costs nothing once every leaf allows its first state.

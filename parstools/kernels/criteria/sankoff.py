@@ -14,7 +14,6 @@ from typing import NamedTuple
 
 import cython
 import numpy as np
-from cython.cimports.libc.string import memcpy, memset
 from cython.cimports.parstools.kernels.criteria.criterion import PRICE, Criterion, Quartet
 from cython.cimports.parstools.kernels.criteria.sankoff import (
     Block,
@@ -22,7 +21,14 @@ from cython.cimports.parstools.kernels.criteria.sankoff import (
     NarrowPtr,
     WidePtr,
 )
-from cython.cimports.parstools.kernels.parsimony.planes import LANES, PLANE_BYTES, Plane
+from cython.cimports.parstools.kernels.parsimony.planes import (
+    LANES,
+    PLANE_BYTES,
+    PLANE_VECTORS,
+    VECTOR_LANES,
+    Plane,
+    VectorPlane,
+)
 from cython.cimports.parstools.kernels.search.randomness import Random
 from cython.cimports.parstools.kernels.types import (
     NO_BOUND,
@@ -30,6 +36,8 @@ from cython.cimports.parstools.kernels.types import (
     Index,
     Ints,
     Long,
+    Vector,
+    VectorPtr,
     Word,
     WordPtr,
     WordRows,
@@ -52,6 +60,7 @@ class Sankoff(Criterion):
         """`rows` has the leaves' views."""
         self.rows, self.blocks = rows, blocks
         self.leaves, self.width = rows.shape
+        self.join_cost = LANES * int(blocks.depths @ blocks.depths)
         self.is_additive = True
         self.is_narrow = blocks.cost_type.itemsize == 1
         self.lanes = PLANE_BYTES // blocks.cost_type.itemsize
@@ -160,8 +169,10 @@ def lower_to_sums(least: CostPtr, one: CostPtr, other: CostPtr) -> cython.void:
 def find_least(least: CostPtr, left: CostPtr, right: CostPtr, depth: Index) -> cython.void:
     """At each site, the least over the states of the sum of two views."""
     lanes: Index = PLANE_BYTES // cython.sizeof(least[0])
-    memset(least, 0xFF, PLANE_BYTES)
-    for state in range(depth):
+    lane: Index
+    for lane in range(lanes):
+        least[lane] = left[lane] + right[lane]
+    for state in range(1, depth):
         lower_to_sums(least, left + lanes * state, right + lanes * state)
 
 
@@ -186,16 +197,17 @@ def join_block(
         for lane in range(lanes):
             at: Index = lanes * state + lane
             at_node[at] = left[at] + right[at] - plane[lane]
-    changed = cython.declare(Plane)
-    memset(changed, 0, PLANE_BYTES)
+    joined = cython.cast(VectorPtr, out)
+    changed: Vector = joined[0] & ~joined[0]  # vectors have no literal zero
+    part: Index
     for old in range(depth):
         find_least(plane, at_node, costs + lanes * depth * old, depth)
-        for lane in range(LANES):
-            changed[lane] |= out[LANES * old + lane] ^ cython.cast(WordPtr, plane)[lane]
-        memcpy(out + LANES * old, plane, PLANE_BYTES)
+        for part in range(PLANE_VECTORS):
+            changed |= joined[PLANE_VECTORS * old + part] ^ cython.cast(VectorPtr, plane)[part]
+            joined[PLANE_VECTORS * old + part] = cython.cast(VectorPtr, plane)[part]
     any_bit: Word = 0
-    for lane in range(LANES):
-        any_bit |= changed[lane]
+    for lane in range(VECTOR_LANES):
+        any_bit |= cython.cast(WordPtr, cython.address(changed))[lane]
     return any_bit != 0
 
 
@@ -213,12 +225,16 @@ def join_views(
 ) -> cython.bint:
     """One block. The work is done in local arrays, which nothing can alias."""
     block = cython.declare(Block)
-    plane = cython.declare(Plane)
-    if is_narrow:
+    vectors = cython.declare(VectorPlane)
+    plane = cython.cast(WordPtr, vectors)
+    if not is_narrow:
         return join_block(
-            narrow(left), narrow(right), narrow(costs), narrow(block), narrow(plane), depth, out
+            wide(left), wide(right), wide(costs), wide(block), wide(plane), depth, out
         )
-    return join_block(wide(left), wide(right), wide(costs), wide(block), wide(plane), depth, out)
+    one, other, matrix = narrow(left), narrow(right), narrow(costs)
+    if depth == 4:  # as a constant, so that DNA's loops are unrolled
+        return join_block(one, other, matrix, narrow(block), narrow(plane), 4, out)
+    return join_block(one, other, matrix, narrow(block), narrow(plane), depth, out)
 
 
 @cython.cfunc
@@ -228,9 +244,10 @@ def join_views(
 def add_copies(steps: CostPtr, copies: BytePtr) -> Long:
     lane: Index
     if cython.sizeof(steps[0]) == 1:  # a narrow sum is far quicker
-        small_total: cython.uint = 0
+        small_total: cython.int = 0
         for lane in range(PLANE_BYTES):
-            small_total += steps[lane] * copies[lane]
+            product: cython.ushort = steps[lane] * copies[lane]
+            small_total += product
         return small_total
     total: Long = 0
     lanes: Index = PLANE_BYTES // cython.sizeof(steps[0])

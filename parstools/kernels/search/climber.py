@@ -112,8 +112,8 @@ class Climber:
 
     @property
     def work(self) -> int:
-        """The factors are rough times in nanoseconds, for views of this many words."""
-        width: Index = self.tree.width
+        """The factors are rough times in nanoseconds."""
+        width: Index = self.tree.criterion.join_cost
         walking = self.walker.crossings * (12 + width // 4)
         moving = self.moves_made * (200 + 3 * width)
         asking = self.tree.veto.questions * 8 * self.tree.links.leaves

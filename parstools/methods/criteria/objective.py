@@ -105,8 +105,7 @@ class Objective:
         if self._implied:
             parts, offset = self._implied.criteria(patterns, copies, samples)
         else:
-            parts = self._equally_weighted(patterns, copies, samples)
-            offset = 0 if every_site else -characters.fixed_units
+            parts, offset = self._equally_weighted(patterns, copies, samples)
         longest = 2 * len(characters.names) * characters.most_units
         penalty = 2 ** math.ceil(math.log2(longest))
         keeper, required = self.constraints.criterion(samples, penalty)
@@ -123,8 +122,11 @@ class Objective:
 
     def _equally_weighted(
         self, patterns: Patterns, copies: np.ndarray | None, samples: np.ndarray
-    ) -> list[Criterion]:
+    ) -> tuple[list[Criterion], int]:
+        """Also returns their length at a score of 0."""
         characters = self.characters
+        is_reduced = patterns is characters.reduced
+        offset = -characters.fixed_units if is_reduced else 0
 
         def weights_of(part: Patterns | Costed) -> np.ndarray:
             units = characters.units(part)
@@ -133,16 +135,17 @@ class Objective:
         if copies is not None:
             sets = patterns.pack(weights_of(patterns)).sets
         else:
-            sets = (
-                characters.sets if patterns is characters.reduced else characters.weighted_full_sets
-            )
+            sets = characters.sets if is_reduced else characters.weighted_full_sets
         parts: list[Criterion] = [Fitch(sets if len(samples) == sets.count else sets.take(samples))]
         if characters.costed:
             from parstools.methods.criteria import sankoff
 
             weights = list(map(weights_of, characters.costed))
+            for part, own in zip(characters.costed if is_reduced else (), weights):
+                offset -= int(own @ (part.is_fixed * part.most_steps))
+                own[part.is_fixed] = 0
             parts.append(sankoff.weighted(characters.costed, weights, samples))
-        return parts if len(patterns.depths) else parts[-1:]
+        return parts if len(patterns.depths) else parts[-1:], offset
 
 
 def _sum_of(parts: list[Criterion]) -> Criterion:

@@ -50,6 +50,18 @@ class Costed:
         """By code and state: the cheapest change from that state to the cell."""
         return np.where(self.allowed[:, None, :], self.costs, NEVER).min(axis=2)
 
+    @cached_property
+    def is_fixed(self) -> np.ndarray:
+        """By pattern: whether all its known cells but one are the same single state. Every tree
+        then has the steps of a star."""
+        is_single, is_known = self.allowed.sum(axis=1) == 1, ~self.allowed.all(axis=1)
+        return np.array(
+            [
+                (np.bincount(own) * is_single[: own.max() + 1]).max() >= is_known[own].sum() - 1
+                for own in self.cells
+            ]
+        )
+
     def merge_weights(self, site_weights: np.ndarray) -> np.ndarray:
         weights = np.zeros(len(self.cells), np.int64)
         np.add.at(weights, self.pattern_of, site_weights)
@@ -80,6 +92,7 @@ class Costed:
 
         return np.array([for_codes(frozenset(own.tolist())) for own in self.cells], np.int64)
 
+    @cached_property
     def most_steps(self) -> np.ndarray:
         """By pattern, on a star."""
         return np.array([self.leaf_costs[own].sum(axis=0).min() for own in self.cells])

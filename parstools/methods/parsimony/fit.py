@@ -63,7 +63,7 @@ class Extremes:
 
         self.site_minima, self.minimum = add_up(fewest_changes(patterns), Costed.fewest_steps)
         on_a_star = patterns.sample_count - patterns.holders
-        self.site_maxima, self.maximum = add_up(on_a_star, Costed.most_steps)
+        self.site_maxima, self.maximum = add_up(on_a_star, lambda part: part.most_steps)
 
 
 _extremes_of = lru_cache(maxsize=1)(Extremes)

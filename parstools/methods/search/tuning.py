@@ -10,7 +10,7 @@ from parstools.model.alignment import Alignment
 from parstools.model.alphabet import MOLECULAR
 
 Trial = Literal["afresh", "run", "ratchet", "sectors"]
-Attempt = Literal["nearby", "rival", "warm", "afresh"]
+Attempt = Literal["nearby", "rival", "afresh"]
 
 
 class Patience(NamedTuple):
@@ -54,10 +54,7 @@ class Testing(NamedTuple):
     least_search_work: float = 2e8
     at_once: int = 12
     attempts: tuple[Attempt, ...] = ("nearby", "rival", "afresh", "nearby", "rival")
-    attempts_for_value: tuple[Attempt, ...] = ("rival", "warm", "afresh", "warm")
     rounds_from_rival: int = 5
-    warm_sweeps: int = 20
-    warmth: float = 1.5
     sector_sizes: range = range(25, 75)
     rounds_in_sector: int = 6
     exit_breadth: float = 3

@@ -66,7 +66,6 @@ class Challenge:
         self._shortest = [rivals.links]  # each has every split that stands
         self._work = 0.0  # as a share of the first stage's
         self._trials = 0
-        self._kinds = self.tuning.attempts
         self._local = threading.local()
         self._reach: Reach | None = None  # of the neighbours of each tree met
         self._is_local = problem.leaves > self.tuning.most_leaves_at_once
@@ -143,7 +142,6 @@ class Challenge:
             self._run_afresh(self._work + tuning.work_for_fresh_runs)
         self._run_rounds(by_doubt, attempts, allowed)
         if self.measures:
-            self._kinds = tuning.attempts_for_value
             self._run_rounds(lambda: self.attempts + 1, tuning.fewest_attempts_for_value, np.inf)
             allowed = tuning.work_for_each_value * self.rivals.is_standing.sum()
             self._run_rounds(self._by_room_to_fall, attempts, allowed)
@@ -214,13 +212,8 @@ class Challenge:
     def _try(self, trial: _Trial) -> _Outcome:
         climber = self._own_climber(trial.number)
         forbidden = [*self.problem.forbidden, int(self.rivals.keys[trial.split])]
-        kinds = ("nearby",) if self._is_local else self._kinds
-        searches = {
-            "nearby": self._nearby,
-            "rival": self._from_rival,
-            "warm": self._warm,
-            "afresh": self._afresh,
-        }
+        kinds = ("nearby",) if self._is_local else self.tuning.attempts
+        searches = {"nearby": self._nearby, "rival": self._from_rival, "afresh": self._afresh}
         search = searches[kinds[trial.attempt % len(kinds)]]
         sightings, to_beat = [], trial.to_beat.copy()
         climber.forbid(forbidden)
@@ -233,16 +226,10 @@ class Challenge:
         return _Outcome(sightings, climber.work)
 
     def _from_rival(self, climber: Climber, trial: _Trial) -> Iterator[None]:
-        """Like the next three, this pauses at each tree that is worth a look."""
+        """Like the next two, this pauses at each tree that is worth a look."""
         if trial.start is not None:
             trial.start.load_into(climber)
             yield from self._ratchet(climber, self.tuning.rounds_from_rival)
-
-    def _warm(self, climber: Climber, trial: _Trial) -> Iterator[None]:
-        if trial.start is not None:
-            trial.start.load_into(climber)
-            tactics.drift(climber, self.scale, self.tuning.warm_sweeps, self.tuning.warmth)
-            yield from self._ratchet(climber, 0)
 
     def _afresh(self, climber: Climber, trial: _Trial) -> Iterator[None]:
         if trial.start is not None:  # or else there may be no tree without the split
