@@ -21,7 +21,16 @@ SEED_HEADER = [
     "Consensus, s",
 ]
 BREMER_HEADER = ["Matrix", "Clades", "A search each, s", "Ours, s", "Ratio", "Lower", "Higher"]
-CRITERION_HEADER = ["Job", "Against", "That, s", "Ours, s", "Ratio", "Its score", "Ours"]
+CRITERION_HEADER = [
+    "Job",
+    "Against",
+    "That, s",
+    "Ours, s",
+    "Ratio",
+    "Its score",
+    "Ours",
+    "To its score, s",
+]
 
 # Each matrix's best known length, and the clades in the strict consensus of TNT's published trees.
 PUBLISHED = {
@@ -114,7 +123,7 @@ def _implied(name: str) -> Row:
     commands = (f"pars-search {options} {data(name)} > ours.out" for options in ("", "--implied 3"))
     equal, implied = side_by_side(*commands)
     times = [f"{equal.wall:.1f}", f"{implied.wall:.1f}", f"{equal.wall / implied.wall:.2f}"]
-    return ["Equal weights", *times, "", ""]
+    return ["Equal weights", *times, "", "", ""]
 
 
 def _step_matrix(make: Callable[[], str]) -> Row:
@@ -130,7 +139,8 @@ def _step_matrix(make: Callable[[], str]) -> Row:
     if lengths[0] != theirs.output.split()[-1]:
         raise RuntimeError(f"phangorn's length is {theirs.output}, and ours {lengths[0]}")
     times = [f"{theirs.wall:.0f}", f"{ours.wall:.1f}", f"{theirs.wall / ours.wall:.0f}"]
-    return ["phangorn", *times, *lengths]
+    hasty = once(f"pars-search -q -j 1 --target {lengths[0]} costs.nex > ours.out")
+    return ["phangorn", *times, *lengths, f"{hasty.wall:.2f}"]
 
 
 BY_SEED: dict[str, Callable[[], Row]] = {
@@ -143,10 +153,10 @@ CRITERIA: dict[str, Callable[[], Row]] = {
         f"Implied weights, {_label(name)}": partial(_implied, name)
         for name in [*_TIMED, "morphology/Marivaux.tnt", "zilla500.fasta"]
     },
-    "Step matrix, every 20th of zilla500": partial(
-        _step_matrix, partial(files.subset, "zilla500.fasta", 20)
-    ),
     "Step matrix, every 10th of zilla500": partial(
         _step_matrix, partial(files.subset, "zilla500.fasta", 10)
+    ),
+    "Step matrix, every 5th of zilla500": partial(
+        _step_matrix, partial(files.subset, "zilla500.fasta", 5)
     ),
 }

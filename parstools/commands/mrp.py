@@ -18,6 +18,7 @@ from parstools.formats.trees import newick
 from parstools.kernels.text.numbers import to_text
 from parstools.methods import errors
 from parstools.methods.search import Settings
+from parstools.methods.search.tuning import FOR_SUPERTREES
 from parstools.methods.species.branches import Branch, assess, is_binary
 from parstools.methods.species.coding import Coding
 from parstools.methods.species.genes import GeneTrees
@@ -128,7 +129,7 @@ def main(
     if offered:
         best = supertrees.best_of(offered, settings["keep"])
     else:
-        best = supertrees.best(Settings(tests="consensus", **settings))
+        best = supertrees.best(Settings(tests="consensus", tuning=FOR_SUPERTREES, **settings))
     run.note(_summary(best))
     if best.consensus and best.consensus.false_clades and to == "trees":
         run.note(findings.too_few_trees(best.consensus))

@@ -57,8 +57,9 @@ class Completion:
         self._engine = Hamming(self._given)
         self._engine.build(workers)
         self._useful = np.inf  # a bound on the counts that matter; it affects only speed
-        # Planes, whose rows are dear, note on the way which samples have another within NEAR.
-        self._is_near = np.full(len(alignment), not self._engine.has_planes)
+        # Where counts pass a byte, few samples may have another within NEAR. They are noted.
+        self._notes_near = self._engine.narrowest is not np.uint8
+        self._is_near = np.full(len(alignment), not self._notes_near)
         self._completed = self._complete()
 
     def _complete(self) -> Alignment:
@@ -88,6 +89,7 @@ class Completion:
             nearests = nearest_earlier(rows, start)
             least = np.sort(rows[np.arange(len(rows)), nearests])
             self._useful = _SLACK * least[len(least) * 9 // 10] + NEAR
+        if self._notes_near:
             places, others = np.divmod(np.flatnonzero(rows <= NEAR), stop)
             self._is_near[start + places] = self._is_near[others] = True
         return rows, nearests, start

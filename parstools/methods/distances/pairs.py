@@ -5,7 +5,13 @@ from typing import TypeVar
 
 import numpy as np
 
-from parstools.model.distances import Distances, batch_size, triangle_batches, triangle_part
+from parstools.model.distances import (
+    Distances,
+    batch_size,
+    triangle_batches,
+    triangle_part,
+    undefined_in,
+)
 from parstools.workers import Part, Workers, share_of, spans
 
 Result = TypeVar("Result")
@@ -19,11 +25,11 @@ def _within(
         rows = distances.defined_rows(start, stop, width)
         samples, others = np.indices(rows.shape, np.int32).reshape(2, -1)
         return samples + start, others, rows.ravel()
-    rows = distances.rows(np.arange(start, stop, dtype=np.int32), width, limit)
-    bound = int(min(limit, distances.undefined - 1)) if rows.dtype.kind == "i" else limit
+    rows = distances.narrow_rows(np.arange(start, stop, dtype=np.int32), width, limit)
+    bound = limit if rows.dtype.kind == "f" else int(min(limit, undefined_in(rows) - 1))
     cells = np.flatnonzero(rows <= bound)
     samples, others = np.divmod(cells, width)
-    return samples + start, others, rows.ravel()[cells]
+    return samples + start, others, rows.ravel()[cells].astype(distances.dtype)
 
 
 def among(

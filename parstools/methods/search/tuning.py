@@ -57,6 +57,10 @@ class Testing(NamedTuple):
     rounds_from_rival: int = 5
     sector_sizes: range = range(25, 75)
     rounds_in_sector: int = 6
+    # A split whose rival is this many times as far as a near one gets a quicker first attempt.
+    far: float = 2
+    sector_if_far: int = 20
+    rounds_if_far: int = 2
     exit_breadth: float = 3
     # On more leaves, every attempt keeps to a sector, and neighbours to a radius.
     most_leaves_at_once: int = 200
@@ -104,6 +108,12 @@ class Tuning(NamedTuple):
             problem.leaves > self.most_leaves_if_small
             and problem.leaves * problem.planes > self.most_planes_if_small
         )
+
+
+# Each source tree gives many characters, so a supertree's islands are few, and its sweeps dear.
+FOR_SUPERTREES = Tuning(
+    patience=Patience(hits=30), testing=Testing(times_for_few_hits=2, least_search_work=5e7)
+)
 
 
 def for_data(alignment: Alignment) -> Tuning:

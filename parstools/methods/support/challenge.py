@@ -66,6 +66,7 @@ class Challenge:
         self._shortest = [rivals.links]  # each has every split that stands
         self._work = 0.0  # as a share of the first stage's
         self._trials = 0
+        self._near = max(self.tuning.near_temperatures * scale.temperature, 1)  # as a margin
         self._local = threading.local()
         self._reach: Reach | None = None  # of the neighbours of each tree met
         self._is_local = problem.leaves > self.tuning.most_leaves_at_once
@@ -130,15 +131,16 @@ class Challenge:
         tuning = self.tuning
         self._search_work = max(first_stage.work, tuning.least_search_work)
         attempts = min(tuning.most_attempts, self.problem.leaves)
-        near = max(tuning.near_temperatures * self.scale.temperature, 1)
 
         def by_doubt() -> np.ndarray:
-            return (self._fruitless + 1) * np.maximum(self.rivals.margins / near, 1) ** 2
+            return (self._fruitless + 1) * np.maximum(self.rivals.margins / self._near, 1) ** 2
 
         allowed = tuning.most_work * tuning.times_for_few_hits
-        if first_stage.hits >= tuning.few_hits and not self._is_local:
+        has_many_hits = first_stage.hits >= tuning.few_hits and not self._is_local
+        if has_many_hits:
             allowed = tuning.most_work + tuning.work_for_fresh_runs
-            self._run_rounds(lambda: self.attempts + 1, 1, allowed)
+        self._run_rounds(lambda: self.attempts + 1, 1, allowed)
+        if has_many_hits:
             self._run_afresh(self._work + tuning.work_for_fresh_runs)
         self._run_rounds(by_doubt, attempts, allowed)
         if self.measures:
@@ -242,10 +244,13 @@ class Challenge:
         climber.load(self._shortest[climber.draw() % len(self._shortest)])
         keys, slots = climber.split_keys()
         (slot,) = slots[keys == self.rivals.keys[trial.split]]
-        size = min(tuning.sector_sizes[climber.draw() % len(tuning.sector_sizes)], climber.leaves)
-        inner = climber.sector(size, tactics.no_node_visited(climber), slot)
+        size = tuning.sector_sizes[climber.draw() % len(tuning.sector_sizes)]
+        rounds = tuning.rounds_in_sector
+        if not trial.attempt and self.rivals.margins[trial.split] > tuning.far * self._near:
+            size, rounds = tuning.sector_if_far, tuning.rounds_if_far
+        inner = climber.sector(min(size, climber.leaves), tactics.no_node_visited(climber), slot)
         if inner.escape():
-            tactics.ratchet(inner, self.scale, tuning.rounds_in_sector)
+            tactics.ratchet(inner, self.scale, rounds)
             climber.implant(inner)
             tactics.climb(climber, self.scale)
             yield
