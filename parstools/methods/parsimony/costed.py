@@ -54,7 +54,8 @@ class Costed:
     def is_fixed(self) -> np.ndarray:
         """By pattern: whether all its known cells but one are the same single state. Every tree
         then has the steps of a star."""
-        is_single, is_known = self.allowed.sum(axis=1) == 1, ~self.allowed.all(axis=1)
+        sizes = self.allowed.sum(axis=1)
+        is_single, is_known = sizes == 1, sizes < len(self.states)
         return np.array(
             [
                 (np.bincount(own) * is_single[: own.max() + 1]).max() >= is_known[own].sum() - 1
