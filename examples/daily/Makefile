@@ -24,6 +24,8 @@ DAY := $(shell date +%F)
 
 SHELL := bash -e -o pipefail -O nullglob
 READ = cat $(COLLECTION) < /dev/null | pars-seq $(OPTIONS) $(if $(MASK),--mask $(MASK))
+# Passed on as VCF, a collection would lose the bases that the reference gave it.
+WHOLE = $(if $(findstring --reference,$(OPTIONS)),--to maple)
 CUT = pars-cut --threshold $(THRESHOLDS) --previous .work/clusters.tsv .work/edges.tsv
 CHANGES = changes/$(DAY).tsv
 PUBLISH = if [ -d .ready ]; then mkdir -p changes; \
@@ -40,7 +42,7 @@ today:
 	@if [ -e clusters.tsv ]; then cp -p clusters.tsv .work; \
 		else echo id,$(THRESHOLDS) | sed 's/,/,threshold_/g' > .work/clusters.tsv; fi
 	$(READ) -q --to stats -o .work/quality.tsv
-	$(READ) $(QUALITY) | pars-mst --incomplete fill $(COUNTING) --to edges -o .work/edges.tsv
+	$(READ) $(QUALITY) $(WHOLE) | pars-mst --incomplete fill $(COUNTING) --to edges -o .work/edges.tsv
 	$(CUT) -q --to changes -o .work/$(CHANGES)
 	@# A later run on the same day adds its rows to the day's.
 	@if [ -e $(CHANGES) ]; then mv .work/$(CHANGES) .work/later; cp -p $(CHANGES) .work/changes; \

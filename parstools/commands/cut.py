@@ -108,6 +108,9 @@ def main(
     partitions = ((cut, cutter.partition(cut)) for cut in dict.fromkeys(cuts))
     clusterings = _noting(name_clusters(partitions, histories), previous, notes)
     if to == "table":
+        asked = {cut.name for cut in cuts}
+        if unasked := [name for name, own in histories.items() if own.ids and name not in asked]:
+            notes.append(f"the ids under {listing(unasked)} in {previous} are not carried over")
         run.write(_table(cutter.names, clusterings, histories))
     elif to == "changes":
         rows = list(chain.from_iterable(map(_change_rows, clusterings)))

@@ -8,6 +8,7 @@ import click
 from parstools.commands.frame.assumptions import Assumptions, assumption_options
 from parstools.commands.frame.command import FILE, command, file_argument
 from parstools.commands.frame.options import symbol_options
+from parstools.commands.frame.outgroup import Rooter
 from parstools.commands.frame.run import Run
 from parstools.commands.frame.terms import implied_option
 from parstools.formats import read, registry
@@ -20,6 +21,8 @@ from parstools.methods.parsimony import Characters, fit
 from parstools.methods.parsimony.ancestors import Reconstruction, name_inner_nodes
 from parstools.methods.parsimony.synapomorphies import find_synapomorphies
 from parstools.methods.trees.labels import LabelSorter
+from parstools.model.alignment import Alignment
+from parstools.model.names import NameIndex
 from parstools.model.tree import Tree
 
 _SCORED = ("length", "stats", "sites")
@@ -91,6 +94,8 @@ def main(
         run.write(newick.write(found.with_lengths() for found in reconstructions))
     elif to == "synapomorphies":
         all_trees = list(trees)
+        if outgroup := _outgroup_within(all_trees[0], data):
+            all_trees = list(map(Rooter(run, data.names, outgroup), all_trees))
         characters = whole.on_leaves_of(all_trees[0]) if subset else whole
         common = find_synapomorphies(characters, all_trees)
         run.write(ancestors.write_synapomorphies(data, common.clades(characters), common.changes))
@@ -102,6 +107,12 @@ def main(
             run.write(ancestors.write_states(data, found.tree, found.inner_states()))
         else:
             run.write(ancestors.write_changes(data, found.tree, found.changes))
+
+
+def _outgroup_within(tree: Tree, alignment: Alignment) -> list[str]:
+    """The file's outgroup, less any samples that --subset lets the tree lack."""
+    leaves = NameIndex([tree.label(leaf) or "" for leaf in tree.leaves.tolist()])
+    return [name for name in alignment.analysis.outgroup if leaves.find(name) >= 0]
 
 
 def _stats(

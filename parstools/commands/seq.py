@@ -139,6 +139,8 @@ def _read(
     total = len(matrix.alignment)
     if lacking := [file for file, part in zip(files, parts) if len(part) < total]:
         notes.append(f"not all {total} samples are in {listing(lacking)}; their sites are missing")
+        if total == sum(map(len, parts)):
+            notes.append("the inputs share no sample; to pool samples, cat the files instead")
     return matrix, formats[0]
 
 

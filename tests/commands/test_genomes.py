@@ -6,7 +6,7 @@ import shutil
 import pytest
 
 from genome_oracles import maple_of, rows_of_vcf, vcf_of
-from harness import failure, output, real_data, table
+from harness import failure, output, real_data, shell, table
 
 GENOME = "ACGTACGTAC"
 ROWS = {"a": "TCGTACGTAC", "b": "ACGTAAGTAC", "c": "ACGTAAGTAG", "d": "TGGTACGTAC"}
@@ -91,3 +91,27 @@ def test_sars_cov_2_under_its_mask():
         f"pars-seq {fasta} --mask {mask} --to maple | pars-mst",
     ):
         assert cluster_counts(f"{start} {cut}") == [267, 136, 65]
+
+
+def test_batches_against_references_of_their_own_are_not_pooled(folder):
+    script = """
+        pars-seq all.maple --to fasta -o all.fa
+        for names in a,d b,c; do pars-seq -q all.fa --samples $names --to vcf $OPTION; done |
+            pars-dist --to pairs | cut -f3 | sort
+    """
+    assert "another reference" in failure(script, cwd=folder, OPTION="")
+    expected = output("pars-dist --to pairs all.maple | cut -f3 | sort", cwd=folder)
+    assert output(script, cwd=folder, OPTION="--reference ref.fa") == expected
+
+
+def test_what_hides_variants_gets_a_note(folder):
+    merged = vcf_of("a b", "chr 1 . A G . . . GT 1 .", "chr 6 . C A . . . GT . 1")
+    assert "bcftools merge" in shell("pars-seq --to stats", merged).stderr
+    assert not shell("pars-seq --to stats", merged.replace("1\t.\n", "1\t0\n")).stderr
+    assert "give --reference" in shell("pars-seq --to maple new.vcf", cwd=folder).stderr
+    assert not shell("pars-seq --to maple --reference ref.fa new.vcf", cwd=folder).stderr
+
+
+@pytest.mark.parametrize("option", ["--mask mask.bed", "--exclude 2", "--drop a"])
+def test_no_list_is_lost_by_repeating_its_option(option, folder):
+    assert "given twice" in failure(f"pars-seq all.maple {option} {option}", cwd=folder, status=2)

@@ -146,3 +146,27 @@ def test_phangorn_agrees_on_a_search_under_a_step_matrix(tmp_path):
     (tmp_path / "m.nex").write_text(output(f"pars-seq --to nexus {flu}") + TRANSVERSIONS)
     note = shell("pars-search --moves tbr m.nex -o best.nwk", cwd=tmp_path).stderr
     assert f"length {output('Rscript -', PHANGORN, cwd=tmp_path, F=flu)};" in note
+
+
+FIVE = ">a\nAAAAC\n>b\nAAAAC\n>c\nCCCAA\n>d\nCCCCA\n>e\nCCCCA\n"
+
+
+def test_only_a_forced_clade_has_infinite_support_even_when_time_is_up():
+    script = "pars-search --constraint <(echo '((a,b),c,d);') --to bremer"
+    assert output(f"{script} --time 0", FIVE) == output(f"{script} --exact", FIVE)
+    assert "inf" not in output(script, FIVE)
+
+
+def test_implied_weights_on_identical_samples():
+    same = "".join(f">{name}\nACGT\n" for name in "abcde")
+    assert not splits(tree_of(output("pars-search --implied 3 --to bremer", same)))
+
+
+def test_synapomorphies_point_away_from_the_files_outgroup(tmp_path):
+    (tmp_path / "m.nex").write_text(
+        output("pars-seq --to nexus", FIVE) + "begin paup; outgroup a; end;\n"
+    )
+    script = "pars-fitch -a m.nex --to synapomorphies"
+    expected = output(script, "(a,(b,(c,(d,e))));", cwd=tmp_path)
+    assert output(script, "(e,(d,(c,(a,b))));", cwd=tmp_path) == expected
+    assert {row["new"] for row in table(expected) if row["site"] == "1"} == {"C"}

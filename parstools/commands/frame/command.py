@@ -1,6 +1,7 @@
 """Make a click command, with the options that all share and the one boundary for their errors."""
 
 import os
+from collections import Counter
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager, nullcontext
 from functools import wraps
@@ -33,6 +34,19 @@ FILE = _File()
 def file_argument(metavar: str) -> Callable[[Callable[..., None]], Callable[..., None]]:
     """The main input, which the function receives as `file`."""
     return click.argument("file", type=FILE, default="-", metavar=f"[{metavar}]")
+
+
+class _Command(click.Command):
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        """click keeps only the last of a repeated option. Of a list or an input, that is a loss."""
+        _, _, given = self.make_parser(ctx).parse_args(list(args))
+        for param, count in Counter(given).items():
+            is_list = param.metavar in ("NAMES", "SITES")
+            is_input = param.type is FILE and param.name != "out"
+            if count > 1 and (is_list or is_input) and not ctx.resilient_parsing:
+                whole = "one list, with commas" if is_list else "one file"
+                raise click.UsageError(f"{param.opts[-1]} is given twice; give it {whole}", ctx)
+        return super().parse_args(ctx, args)
 
 
 class _Failure(click.ClickException):
@@ -118,6 +132,7 @@ def command(
 
         made = click.command(
             name,
+            cls=_Command,
             epilog="\b\nExample:\n" + "\n".join(f"  {line}" for line in example.splitlines()),
             context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
         )(with_run)

@@ -32,6 +32,11 @@ def write(request: Request) -> Chunks:
     respelled = np.frombuffer(spelling, np.uint8)
     symbols = respelled[differences.symbols_by_code(request, _TITLE, kind)]
     found = differences.against_reference(request, symbols, respelled, residues.lower().encode())
+    if request.whole_length is None:
+        request.note(
+            "the positions that the VCF omits are now unknown, so they would hide another "
+            "batch's variants; give --reference to keep them"
+        )
     positions, length = _along_genome(found.coordinates)
     require_memory(3 * length, "MAPLE's reference", "use --to vcf")
     reference = np.full(length, respelled[ord("?")])

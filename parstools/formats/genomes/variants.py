@@ -10,6 +10,7 @@ from parstools.formats.genomes.bases import SET_OF, SYMBOL_OF, UNKNOWN
 from parstools.formats.genomes.builder import GenomeBuilder
 from parstools.formats.genomes.vcf import Batch, Records, read_batches
 from parstools.formats.source import Source
+from parstools.kernels import runs as run_kernels
 from parstools.model.alignment import MOST_SITES
 from parstools.model.arrays import offsets_of
 from parstools.model.coordinates import Chromosome, Coordinates
@@ -23,7 +24,9 @@ class Variants:
 
     def __init__(self, sources: Sequence[Source], reference: Coordinates | None) -> None:
         self._batches = {source: read_batches(source) for source in sources}
-        self._genome = reference or _covered_sites([*chain(*self._batches.values())])
+        batches = [*chain(*self._batches.values())]
+        _check_digests(batches)
+        self._genome = reference or _covered_sites(batches)
 
     def read(self, source: Source, builder: GenomeBuilder) -> None:
         builder.declared.kind = "dna"
@@ -33,7 +36,37 @@ class Variants:
             symbols[symbols == UNKNOWN] = ord("?")
         for batch in self._batches[source]:
             lines = [batch.line] * len(batch.names)
-            builder.add_differences(batch.names, lines, *_rows(batch, self._genome, symbols))
+            bases, starts, runs = _rows(batch, self._genome, symbols)
+            if _has_missing_for_reference(runs, len(batch.names), len(bases)):
+                source.note(
+                    "warning: some calls are missing and none is as the reference, as from "
+                    "bcftools merge without -0; the samples' own variants then count for nothing"
+                )
+            builder.add_differences(batch.names, lines, bases, starts, runs)
+
+
+def _check_digests(batches: Sequence[Batch]) -> None:
+    marked = [batch for batch in batches if batch.digest]
+    for batch in marked:
+        if batch.digest != marked[0].digest:
+            raise DataError(
+                "was written against another reference or mask than the VCF before, so their "
+                "differences are lost; write all with one pars-seq --reference, or as MAPLE",
+                _place(batch),
+            )
+
+
+def _has_missing_for_reference(runs: np.ndarray, samples: int, sites: int) -> bool:
+    """Whether some site has both a change and a missing call, and none a change and REF."""
+
+    def covering(is_marked: np.ndarray) -> np.ndarray:
+        return run_kernels.coverage(runs, is_marked.view(np.uint8), sites)
+
+    listed = covering(np.ones(256, bool))
+    if ((listed > 0) & (listed < samples)).any():
+        return False
+    missing = covering(np.isin(np.arange(256), [UNKNOWN, ord("?")]))
+    return bool(((missing > 0) & (missing < samples)).any())
 
 
 def _covered_sites(batches: Sequence[Batch]) -> Coordinates:

@@ -16,6 +16,8 @@ from parstools.model.alignment import MOST_SITES
 
 COLUMNS = ("#CHROM", "POS", "ID", "REF", "ALT", "QUAL", "FILTER", "INFO", "FORMAT")
 _CONTIG = re.compile(rb"##contig=<(?:.*?,)??ID=([^,>]+)")
+# Our own header line: which bases were taken for the reference where there is no record.
+DIGEST_LINE = "##referenceDigest="
 _LENGTH = re.compile(rb"[<,]length=([0-9]{1,18})[,>]")
 _SORT = "sort it, as bcftools sort does"
 _NO_SAMPLES = "this VCF has no samples, so it is no alignment; a list of sites is for --mask"
@@ -49,6 +51,7 @@ class Batch:
     line: int  # of its samples' names
     names: list[str]
     lengths: dict[str, int | None]  # of the chromosomes that the header declares
+    digest: bytes | None = None
     records: dict[str, Records] = field(default_factory=dict)
 
 
@@ -85,6 +88,7 @@ class _Reader:
         self._line = 1
         self._batches: list[Batch] = []
         self._lengths: dict[str, int | None] | None = {}  # None but within a header
+        self._digest: bytes | None = None
         self._chromosome = b""
         self._scanner: kernel.Scanner | None = None
         self._skipped = 0
@@ -101,7 +105,7 @@ class _Reader:
         line = text[at:stop].rstrip()
         if line and not line.startswith(b"#"):
             return self._read_records(line.partition(b"\t")[0], text, at)
-        if line.startswith((b"##fileformat", b"##contig", b"#CHROM")):
+        if line.startswith((b"##fileformat", b"##contig", b"#CHROM", DIGEST_LINE.encode())):
             self._read_header(line)
         self._line += 1
         return stop
@@ -113,13 +117,16 @@ class _Reader:
         if contig := _CONTIG.match(line):
             length = _LENGTH.search(line)
             self._lengths[self._decode(contig[1])] = (int(length[1]) or None) if length else None
+        elif line.startswith(DIGEST_LINE.encode()):
+            self._digest = line
         elif line.startswith(b"#CHROM"):
             columns = self._decode(line).split("\t")
             if len(columns) < len(COLUMNS) - 1 or not all(map(str.__eq__, columns, COLUMNS)):
                 raise self._error(f"the columns must be {' '.join(COLUMNS)}, between tabs")
             names = columns[len(COLUMNS) :]
-            self._batches.append(Batch(self._source.name, self._line, names, self._lengths))
-            self._lengths = None
+            batch = Batch(self._source.name, self._line, names, self._lengths, self._digest)
+            self._batches.append(batch)
+            self._lengths = self._digest = None
 
     def _read_records(self, chromosome: bytes, text: bytes, at: int) -> int:
         if self._lengths is not None:

@@ -59,7 +59,7 @@ class Implied:
         for part, least in self._least.items():
             steps += float(self._site_weights[part.sites] @ least[part.pattern_of]) * part.step
         longest = float(self._site_weights.sum()) + steps / self.concavity
-        room = min(characters.most_units * len(characters.names) / longest, _MOST_SCALE)
+        room = min(characters.most_units * len(characters.names) / (longest or 1), _MOST_SCALE)
         if room < _LEAST_SCALE:
             raise DataError("implied weights cannot be added up exactly here; use a larger K")
         numerator, denominator = Fraction(self.concavity).limit_denominator(1000).as_integer_ratio()

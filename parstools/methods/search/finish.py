@@ -127,6 +127,8 @@ class Finish:
         is_known = settings.exact and not self.by_collapse and len(shortest) <= settings.keep
         if not is_known:  # or else every shortest tree is at hand
             challenge.run(explored)
+        if settings.tests == "bremer":
+            self._seek_allowed_rivals(rivals)
         if shorter := rivals.shorter_tree():
             shorter.load_into(climber)
             raise ShorterTree(self.leaves.tree_of(climber.links()))
@@ -144,6 +146,17 @@ class Finish:
             trees_needed=len(witnesses.trees),
         )
         return consensus, witnesses.trees
+
+    def _seek_allowed_rivals(self, rivals: "Rivals") -> None:
+        """Lest a split pass for forced because the move that loses it is a long one."""
+        from parstools.methods.support.rivals import Reach
+
+        has_none = ~rivals.is_forced & (rivals.lengths > self.problem.terms.longest_allowed)
+        if has_none.any():
+            climber = self.problem.climber(0, Halt())  # even when time is up
+            climber.load(rivals.links)
+            to_beat = np.where(has_none, rivals.lengths, rivals.best_length - rivals.tolerance)
+            rivals.record(rivals.sight(climber, to_beat, Reach(UNBOUNDED, self.problem.leaves)))
 
     def _prove_supports(self, rivals: "Rivals") -> None:
         """By branch and bound, among the trees that lack each split in turn."""

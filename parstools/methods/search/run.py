@@ -51,10 +51,11 @@ class Search:
         starts = settings.starts
         while True:
             explored = self._explore(starts)
+            was_cut_short = bool(self._first_halt)
             self._problem.terms.require_allowed(explored.length)
             try:
                 found = Finish(objective, settings, self.halt, self.workers).run(explored, leaves)
-                return found._replace(timed_out=found.timed_out or bool(self._first_halt))
+                return found._replace(timed_out=found.timed_out or was_cut_short)
             except ShorterTree as shorter:
                 starts = (shorter.tree,)
 
