@@ -235,3 +235,14 @@ def test_reportrees_names_last_unless_they_merge_or_end(tmp_path):
             assert (
                 today[sample][column] == earlier[sample][column] or earlier[sample][column] in lost
             )
+
+
+def test_a_category_of_one_letter_has_no_case(tmp_path):
+    (tmp_path / "sexes.csv").write_text("id,sex\na,M\nb,m\nc,F\n")
+    summary = cut(f"--threshold 2 --to summary --metadata {tmp_path / 'sexes.csv'}", PAIRS)
+    assert table(summary)[0]["sex"] == "M=2,F=1"
+
+
+def test_ids_that_are_not_carried_over_get_a_note(tmp_path):
+    (tmp_path / "old").write_text(cut("--threshold 1,2", PAIRS))
+    assert "threshold_2" in shell("pars-cut --threshold 1 --previous old", PAIRS, tmp_path).stderr

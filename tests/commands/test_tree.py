@@ -162,3 +162,8 @@ def test_the_scale_of_supports_is_that_of_the_unpruned_tree():
 def test_what_is_not_kept_or_not_used_is_said(options, tree, note):
     result = shell(f"pars-tree {options}", tree)
     assert result.returncode == 0 and note in result.stderr and bool(result.stderr) == bool(note)
+
+
+def test_a_percentage_is_not_held_against_bremer_support():
+    result = shell("pars-tree --min-support 50", "((a,b)3/100,(c,d)2/40,e);")
+    assert result.stdout == "((a,b)3/100,c,d,e);\n" and "count of steps" in result.stderr

@@ -68,9 +68,12 @@ def read(source: Source) -> list[Column]:
     ]
 
 
-def spelled_labels(table: "Sheet", index: int) -> list[str | None]:
-    """As `labels_in`, but each as it is first written."""
-    return _first_spellings(table, index, labels_in(table, index))
+def spelled_labels(table: "Sheet", index: int, in_any_case: bool = False) -> list[str | None]:
+    """As `labels_in`, but each as it is first written. `in_any_case` holds for M and m too."""
+    labels = labels_in(table, index)
+    if in_any_case:
+        labels = [label and label.casefold() for label in labels]
+    return _first_spellings(table, index, labels)
 
 
 def _first_spellings(table: "Sheet", index: int, labels: list[str | None]) -> list[str | None]:

@@ -105,7 +105,11 @@ def read(
     # Judged by the whole sheet, so that the columns do not change as more samples are clustered.
     kept = [column for column in others if _holds_categories(matched.whole, column)]
     categories = [
-        _attribute(table.header[column], clusters.spelled_labels(table, column), matched.rows)
+        _attribute(
+            table.header[column],
+            clusters.spelled_labels(table, column, in_any_case=True),
+            matched.rows,
+        )
         for column in kept
     ]
     table = table.with_columns([0, *kept] if at is None else [0, at, *kept])

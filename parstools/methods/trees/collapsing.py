@@ -15,12 +15,14 @@ class Collapser:
     """Supports may be fractions, percentages, or any other numbers, such as Bremer's.
 
     So the least support is compared as it is, except that a fraction is turned into a percentage,
-    or the reverse, for a measure that has the other scale throughout the trees.
+    or the reverse, for a measure that has the other scale throughout the trees. Beside a measure
+    that reaches a percentage, one that never does is taken for Bremer's, and passed over.
     """
 
     def __init__(self, least: LeastSupport) -> None:
         self.least = least
         self.converted_to: float | None = None
+        self.passed_over: int | None = None  # the measure's place in its label, from 1
         self._is_percentage = least.has_percent_sign or _LEAST_PERCENTAGE <= least.value <= 100
         self._is_fraction = not self._is_percentage and 0 < least.value < 1
         self._highest: dict[int, np.ndarray] = {}  # by the number of measures in a label
@@ -46,6 +48,8 @@ class Collapser:
         for measure, value in enumerate(highest.tolist()):
             if self._is_percentage and value <= 1:
                 limits[measure] = self.converted_to = self.least.on_scale(1)
+            elif self._is_percentage and value < self.least.value <= highest.max():
+                limits[measure], self.passed_over = -np.inf, measure + 1
             elif self._is_fraction and 1 < value <= 100:
                 limits[measure] = self.converted_to = self.least.on_scale(100)
         return limits
