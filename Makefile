@@ -7,6 +7,7 @@ SHELL := bash
 .SHELLFLAGS := -e -o pipefail -c
 .DELETE_ON_ERROR:
 export PATH := $(abspath $(VENV))/bin:$(PATH)
+PYTEST := pytest --quiet --numprocesses auto --dist worksteal
 KERNELS := $(shell find parstools/kernels -name '*.py' -o -name '*.pxd')
 
 install: $(VENV)/installed
@@ -27,30 +28,33 @@ demo: install
 	examples/demo.sh build/demo
 
 test: install $(VENV)/installed-test
-	pytest --quiet --numprocesses auto
+	$(PYTEST)
 
 # Build a copy of the project in build/$@, with the variables $(1), and test its kernels with the
 # variables $(2): all of them on this processor's best target, then the vector code on lower ones.
-# The copy may borrow the files $(3).
+# The copy may borrow the files $(3). Readers get their text from malloc, where an overrun shows.
 define test-copy
 	mkdir -p build/$@
 	tar --exclude='*.so' --format=posix -c parstools tests setup.* pyproject.toml README.md LICENSE \
 	  $(wildcard $(3)) | tar -xC build/$@
 	best=$$(python -c 'from parstools import kernels; print(kernels.target)') && cd build/$@ && \
 	  PARSTOOLS_CPU=$$best $(1) python setup.py --quiet build_ext --inplace > build.log && \
-	  export PYTHONPATH=$$PWD && $(2) $(STRICT_PYTEST) $(KERNEL_TESTS) && \
+	  export PYTHONPATH=$$PWD && $(2) PYTHONMALLOC=malloc $(STRICT_PYTEST) $(READER_TESTS) && \
+	  $(2) $(STRICT_PYTEST) $(METHOD_TESTS) && \
 	  for target in baseline avx2; do \
 	    test $$target != $$best || break; \
 	    PARSTOOLS_CPU=$$target $(2) $(STRICT_PYTEST) $(VECTOR_TESTS) || exit; \
 	  done
 endef
-STRICT_PYTEST := pytest --quiet --numprocesses auto -W error::pytest.PytestUnraisableExceptionWarning
-KERNEL_TESTS := tests/test_fuzz.py tests/test_models.py tests/formats tests/methods \
-  --ignore tests/formats/test_pictures.py
-VECTOR_TESTS := tests/formats/test_matrix.py tests/formats/test_sequence_formats.py \
+STRICT_PYTEST := $(PYTEST) -W error::pytest.PytestUnraisableExceptionWarning
+READER_TESTS := tests/test_fuzz.py tests/formats --ignore tests/formats/test_pictures.py
+METHOD_TESTS := tests/test_models.py tests/methods
+VECTOR_READER_TESTS := tests/formats/test_matrix.py tests/formats/test_sequence_formats.py
+VECTOR_METHOD_TESTS := \
   $(addprefix tests/methods/test_,distances.py filling.py spanning.py parsimony.py criteria.py nj.py)
-SANITIZER = LD_PRELOAD=$$($(CC) -print-file-name=libasan.so) PYTHONMALLOC=malloc \
-  ASAN_OPTIONS=detect_leaks=0
+VECTOR_TESTS := $(VECTOR_READER_TESTS) $(VECTOR_METHOD_TESTS)
+SANITIZER = LD_PRELOAD=$$($(CC) -print-file-name=libasan.so) \
+  ASAN_OPTIONS=detect_leaks=0:malloc_context_size=0
 
 test-checked: install $(VENV)/installed-test $(VENV)/installed-checked
 	$(call test-copy,PARSTOOLS_CHECKED=1,$(SANITIZER))
