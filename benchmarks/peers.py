@@ -69,7 +69,7 @@ def _clusters(count: int) -> Row:
 def _alleles() -> Row:
     """SciPy has no missing calls, and is timed on a fifth of the samples."""
     few = files.alleles(2000, 3000, 0)
-    total = f"pars-dist --to pairs {few} | awk '{{sum += $3}} END {{printf \"%.0f\\n\", sum}}'"
+    total = f"pars-dist -q --to pairs {few} | awk '{{sum += $3}} END {{printf \"%.0f\\n\", sum}}'"
     return _race(
         "SciPy's pdist",
         f"pars-dist --to lower {files.alleles(10000, 3000)} > ours.out",

@@ -18,6 +18,9 @@ _STRETCH = 64  # sites, as one word has bits
 _PAIRS_PER_LOOKUP = 700 if kernels.target == "avx512" else 250
 _LOOKUPS_PER_RUN, _LOOKUPS_PER_CELL = 10, 15  # what building the index costs
 _SITES_PER_PAIR = 700  # what having any planes costs, since rows are then no longer bytes
+# Where counts pass a byte, a row takes hundreds of columns, and each is this many times as dear.
+_UNCACHED_COLUMN = 5
+_SHALLOW, _DEEP_PLANE = 2, 0.75  # beyond DNA's two planes, what each costs
 _STRETCHES_PER_CHECK = 7  # against a limit; as many as the kernel's adders take at once
 _TILES_PER_TASK = 32
 _NO_LIMIT = -1
@@ -43,10 +46,11 @@ class Hamming:
         self.missing = sites.missing_cells
         has_two_states = sites.contents["lowest"] < sites.contents["highest"]
         self._varies = has_two_states & (sites.called > 0)
-        self._is_indexed = _choose_indexed(alignment, sites, self._varies)
+        in_index = count_type(alignment)
+        self._is_indexed = _choose_indexed(alignment, sites, self._varies, in_index is np.uint8)
         self._is_common = self._varies & ~self._is_indexed
         self.has_planes = bool(self._is_common.any())
-        self.narrowest = np.int32 if self.has_planes else count_type(alignment)
+        self.narrowest = np.int32 if self.has_planes else in_index
         self._index: SiteIndex | None = None
         self._common: _CommonSites | None = None
 
@@ -80,17 +84,21 @@ class Hamming:
         return counts
 
 
-def _choose_indexed(alignment: Alignment, sites: index.Sites, varies: np.ndarray) -> np.ndarray:
-    """Costs are in the time that bit planes take for one pair at one site."""
+def _choose_indexed(
+    alignment: Alignment, sites: index.Sites, varies: np.ndarray, fits_bytes: bool
+) -> np.ndarray:
+    """Costs are in the time that bit planes take for one pair at one site of DNA."""
     pairs, varying = len(alignment) ** 2, np.flatnonzero(varies)
-    lookups = sites.lookups(varying, len(alignment))
-    costs = _PAIRS_PER_LOOKUP * (lookups + _LOOKUPS_PER_CELL * sites.called[varying])
-    divided = np.minimum(costs, pairs).sum()
-    if costs.sum() <= divided + _SITES_PER_PAIR * pairs:
+    lookups = sites.lookups(varying, len(alignment), 1 if fits_bytes else _UNCACHED_COLUMN)
+    in_index = _PAIRS_PER_LOOKUP * (lookups + _LOOKUPS_PER_CELL * sites.called[varying])
+    digits = np.frexp(sites.contents["highest"][varying])[1]
+    in_planes = pairs * np.where(digits > _SHALLOW, _DEEP_PLANE * digits, 1)
+    divided = np.minimum(in_index, in_planes).sum()
+    if in_index.sum() <= divided + _SITES_PER_PAIR * pairs * fits_bytes:
         return varies
     is_rare = np.zeros(len(varies), bool)
-    if len(varying) * pairs - divided > _PAIRS_PER_LOOKUP * _LOOKUPS_PER_RUN * len(alignment.runs):
-        is_rare[varying] = costs < pairs
+    if in_planes.sum() - divided > _PAIRS_PER_LOOKUP * _LOOKUPS_PER_RUN * len(alignment.runs):
+        is_rare[varying] = in_index < in_planes
     return is_rare
 
 

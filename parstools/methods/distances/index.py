@@ -36,9 +36,9 @@ class Sites(NamedTuple):
         nearby = np.diff(self.missing_cells.window_starts)[sites // _WINDOW]
         return self.called[sites] + nearby.astype(float)
 
-    def lookups(self, sites: np.ndarray, samples: int) -> np.ndarray:
+    def lookups(self, sites: np.ndarray, samples: int, column_times: float) -> np.ndarray:
         """About what each of these sites costs in the index, over all rows."""
-        column, called = _column_cost(samples), self.called[sites]
+        column, called = column_times * _column_cost(samples), self.called[sites]
         for_called = called * np.minimum(self.listed(sites), column + np.minimum(called, column))
         return for_called + self.missing[sites] * np.minimum(called, column)
 
