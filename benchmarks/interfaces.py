@@ -41,7 +41,7 @@ def _matrix(options: str, large: bool) -> str:
 
 
 # Reads and indexes, but writes next to nothing.
-FIRST_ROW = "pars-dist --to tsv --part 1/1000000"
+FIRST_ROW = "pars-dist --incomplete keep --to tsv --part 1/1000000"
 READERS: dict[str, Callable[[], Row]] = {
     label: partial(_reader, command, make)
     for label, (command, make) in {

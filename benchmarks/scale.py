@@ -61,10 +61,10 @@ SCALE: dict[str, Callable[[], Row]] = {
             for count in (1000, 5000, 10000, 100000)
         },
         "Read and index the 100,000 outbreak genomes, `--incomplete keep`": lambda: (
-            f"{FIRST_ROW} {_KEEP} {files.copied('outbreak', 100000, 30000)}"
+            f"{FIRST_ROW} {files.copied('outbreak', 100000, 30000)}"
         ),
         "The same by default, which seeks false bridges": lambda: (
-            f"{FIRST_ROW} {files.copied('outbreak', 100000, 30000)}"
+            f"{FIRST_ROW.replace(_KEEP, '')} {files.copied('outbreak', 100000, 30000)}"
         ),
         "Their pairs, by `pars-dist --max 2`": lambda: (
             f"pars-dist --max 2 {files.copied('outbreak', 100000, 30000)} > ours.out"

@@ -120,8 +120,8 @@ def test_the_strategy_for_large_data(most_leaves_added, monkeypatch):
 
 
 def test_data_that_is_large_by_default_gets_its_true_tree():
-    characters = Characters(alignment_of(clean_rows(seeds(1)[0], 1800, 7), kind="dna"))
-    assert Tuning().is_large(ViewProblem(Objective(characters).terms(np.arange(1800))))
+    characters = Characters(alignment_of(clean_rows(seeds(1)[0], 2400, 7), kind="dna"))
+    assert Tuning().is_large(ViewProblem(Objective(characters).terms(np.arange(2400))))
     found = search(characters, Settings(tuning=BRIEF), Workers(2))
     assert found.length == characters.alignment.site_count
 
