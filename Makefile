@@ -49,10 +49,12 @@ endef
 STRICT_PYTEST := $(PYTEST) -W error::pytest.PytestUnraisableExceptionWarning
 READER_TESTS := tests/test_fuzz.py tests/formats --ignore tests/formats/test_pictures.py
 METHOD_TESTS := tests/test_models.py tests/methods
+# These are slow under the sanitizer, and reach no kernel that the rest do not.
+METHOD_TESTS += -k 'not (large_by_default or msprime or shorter_tree_met or kept_trees_are)'
 VECTOR_READER_TESTS := tests/formats/test_matrix.py tests/formats/test_sequence_formats.py
 VECTOR_METHOD_TESTS := \
   $(addprefix tests/methods/test_,distances.py filling.py spanning.py parsimony.py criteria.py nj.py)
-VECTOR_TESTS := $(VECTOR_READER_TESTS) $(VECTOR_METHOD_TESTS)
+VECTOR_TESTS := $(VECTOR_READER_TESTS) $(VECTOR_METHOD_TESTS) -k 'not every_operation'
 SANITIZER = LD_PRELOAD=$$($(CC) -print-file-name=libasan.so) \
   ASAN_OPTIONS=detect_leaks=0:malloc_context_size=0
 

@@ -112,7 +112,7 @@ def _notes(editor: Editor) -> Iterator[str]:
     if (collapser := editor.collapser) and collapser.converted_to is not None:
         yield f"on the scale of these supports, --min-support is {to_text(collapser.converted_to)}"
     if collapser and collapser.passed_over:
-        problem = f"number {collapser.passed_over} of each label never reaches --min-support"
+        problem = f"number {collapser.passed_over} of each label is far below --min-support"
         yield f"{problem}, so it was taken for a count of steps, and not compared"
     if count := editor.exceptions.emptied:
         yield f"left out {counted(count, 'tree')} with none of the samples"

@@ -16,7 +16,7 @@ class Collapser:
 
     So the least support is compared as it is, except that a fraction is turned into a percentage,
     or the reverse, for a measure that has the other scale throughout the trees. Beside a measure
-    that reaches a percentage, one that never does is taken for Bremer's, and passed over.
+    that reaches a percentage, one never halfway there is taken for Bremer's, and passed over.
     """
 
     def __init__(self, least: LeastSupport) -> None:
@@ -48,7 +48,7 @@ class Collapser:
         for measure, value in enumerate(highest.tolist()):
             if self._is_percentage and value <= 1:
                 limits[measure] = self.converted_to = self.least.on_scale(1)
-            elif self._is_percentage and value < self.least.value <= highest.max():
+            elif self._is_percentage and 2 * value < self.least.value <= highest.max():
                 limits[measure], self.passed_over = -np.inf, measure + 1
             elif self._is_fraction and 1 < value <= 100:
                 limits[measure] = self.converted_to = self.least.on_scale(100)
