@@ -67,6 +67,7 @@ def test_ids_last_through_merges_splits_and_departures(tmp_path):
     assert day("((a,b,c),(d,e,x,y,z));", "--depth 1,2")[0] == "a1 b1 c1 d2 e2 x2 y2 z2"
     assert day("((a,b,c,d,e,x,y,z),g);") == (
         "a1 b1 c1 d1 e1 g4 x1 y1 z1",
+        "pars-cut: the ids under 'depth_2' in ids.tsv are not carried over\n"
         "pars-cut: depth_1: clusters 1 and 2 merged into 1\n",
     )
     assert day("((a,b),(c,d,e));") == (
