@@ -58,6 +58,8 @@ def _check_digests(batches: Sequence[Batch]) -> None:
 
 def _has_missing_for_reference(runs: np.ndarray, samples: int, sites: int) -> bool:
     """Whether some site has both a change and a missing call, and none a change and REF."""
+    if samples < 2:  # such batches come in thousands, and each pass costs the whole genome
+        return False
 
     def covering(is_marked: np.ndarray) -> np.ndarray:
         return run_kernels.coverage(runs, is_marked.view(np.uint8), sites)
