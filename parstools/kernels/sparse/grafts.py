@@ -1,0 +1,102 @@
+"""Joining a leaf or a subtree to a tree, so that its mutations still spell a reconstruction."""
+
+import cython
+from cython.cimports.parstools.kernels.sparse.genome import Genome
+from cython.cimports.parstools.kernels.sparse.layouts import (
+    ANY,
+    NONE,
+    Mutation,
+    States,
+    is_change,
+    lowest_state,
+)
+from cython.cimports.parstools.kernels.sparse.tree import MutationTree
+from cython.cimports.parstools.kernels.types import Index, Long
+
+
+@cython.final
+@cython.cclass
+class Grafter:
+    """Spell the `scion` first. Every other node keeps its states, so nothing else changes."""
+
+    def __init__(self, tree: MutationTree) -> None:
+        self.tree = tree
+        self.scion, self.stock = Genome(tree), Genome(tree)
+
+    def add(self, node: Index, site: Index, old: States, new: States) -> cython.int:
+        below: States = old if old & new else new
+        return self.tree.add_mutation(Mutation(node, site, old, new, old, below, NONE, NONE))
+
+    def spell_stock(self, node: Index) -> None:
+        """It then lists every site at which it could differ from the scion."""
+        self.stock.spell_ancestor(node)
+        for at in range(self.scion.listed_count):
+            site: Index = self.scion.listed[at]
+            self.stock.call(site, self.tree.rows.base[site])
+
+    def shared_length(self, node: Index) -> Long:
+        """Of the changes on a node's branch, those that the scion has too."""
+        length: Long = 0
+        at: Index = self.tree.nodes[node].first_mutation
+        while at != NONE:
+            mutation: Mutation = self.tree.mutations[at]
+            if is_change(mutation) and self.shares(mutation):
+                length += self.tree.rows.weights[mutation.site]
+            at = mutation.next_on_branch
+        return length
+
+    def cost_on_branch(self, node: Index) -> Long:
+        """Of joining at `joint_on_branch`."""
+        is_root: cython.bint = node == self.tree.root
+        self.spell_stock(node if is_root else self.tree.parent(node))
+        cost: Long = 0 if is_root else -self.shared_length(node)
+        for at in range(self.stock.listed_count):
+            site: Index = self.stock.listed[at]
+            if not self.stock.states[site] & self.scion.states[site]:
+                cost += self.tree.rows.weights[site]
+        return cost
+
+    def split(self, node: Index) -> Index:
+        """A new node on this one's branch, below the changes that the scion shares."""
+        joint: Index = self.tree.add_node(NONE)
+        self.tree.substitute(node, joint)
+        self.tree.link(node, joint)
+        self.tree.admit(node)
+        at: Index = self.tree.nodes[node].first_mutation
+        while at != NONE:
+            mutation: Mutation = self.tree.mutations[at]
+            if is_change(mutation) and self.shares(mutation):
+                state: States = lowest_state(mutation.new & self.scion.states[mutation.site])
+                self.tree.remove_mutation(at)
+                self.add(joint, mutation.site, mutation.old, state)
+                if mutation.new != state:  # a mixed cell
+                    self.add(node, mutation.site, state, mutation.new)
+            at = mutation.next_on_branch
+        return joint
+
+    def joint_on_branch(self, node: Index) -> Index:
+        """The cheapest node to join on this one's branch: an end if one will do, or a new one."""
+        if node == self.tree.root:
+            return node
+        shared: Long = self.shared_length(node)
+        if not shared:
+            return self.tree.parent(node)
+        if shared == self.tree.branch_length(node) and not self.tree.is_leaf(node):
+            return node
+        return self.split(node)
+
+    def join(self, node: Index, joint: Index) -> cython.int:
+        """Hang the scion's node, which is unlinked, from an inner node."""
+        self.tree.clear_branch(node)
+        self.spell_stock(joint)
+        for at in range(self.stock.listed_count):
+            site: Index = self.stock.listed[at]
+            old: States = self.stock.states[site]
+            new: States = self.scion.states[site]
+            if new != old and new != ANY:
+                self.add(node, site, old, new)
+        self.tree.link(node, joint)
+        self.tree.admit(node)
+        while joint != self.tree.root and self.tree.admit(joint):
+            joint = self.tree.parent(joint)
+        return 0

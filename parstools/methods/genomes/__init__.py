@@ -1,0 +1,1 @@
+"""Parsimony on many similar sequences: the sparse engine's search, and placement."""
