@@ -4,10 +4,12 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 
 import click
+import numpy as np
 
+from parstools.commands.frame import usher_output
 from parstools.commands.frame.assumptions import Assumptions, assumption_options
 from parstools.commands.frame.command import FILE, command, file_argument
-from parstools.commands.frame.options import symbol_options
+from parstools.commands.frame.options import given, symbol_options
 from parstools.commands.frame.outgroup import Rooter
 from parstools.commands.frame.run import Run
 from parstools.commands.frame.terms import implied_option
@@ -32,8 +34,8 @@ _SCORED = ("length", "stats", "sites")
     "pars-fitch",
     example="pars-mst seqs.fasta | pars-fitch -a seqs.fasta",
     reads=registry.TREES,
-    writes=["length", "stats", "sites", "tree", "ancestors", "changes", "synapomorphies"],
-    makes={"tree": "trees"},
+    writes=["length", "stats", "sites", "tree", "ancestors", "changes", "synapomorphies", "usher"],
+    makes={"tree": "trees", "usher": "usher"},
     advice={
         SamplesNotInTree: "remove them, or use --subset",
         InnerNodeWithoutSample: "--labelled needs a sample on every inner node, "
@@ -92,6 +94,10 @@ def main(
         run.write(tsv.write(["tree", *columns], _stats(cases, concavity)))
     elif to == "tree":
         run.write(newick.write(found.with_lengths() for found in reconstructions))
+    elif to == "usher":
+        characters, tree = next(cases)
+        nodes = np.arange(len(tree))
+        usher_output.write(run, characters, tree, source, nodes, acctran and given("acctran"))
     elif to == "synapomorphies":
         all_trees = list(trees)
         if outgroup := _outgroup_within(all_trees[0], data):

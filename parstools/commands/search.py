@@ -19,7 +19,9 @@ from parstools.formats.alignments.symbols import SymbolPolicy
 from parstools.formats.tables import tsv
 from parstools.formats.trees import newick
 from parstools.methods.criteria import Objective, constraints
-from parstools.methods.errors import ProofOutOfReach, SamplesNotInTree
+from parstools.methods.errors import ProofOutOfReach
+from parstools.methods.genomes import resampling
+from parstools.methods.genomes import search as genome_search
 from parstools.methods.parsimony import Characters
 from parstools.methods.parsimony.ancestors import Reconstruction
 from parstools.methods.search import Found, Search, Settings, tuning
@@ -38,16 +40,18 @@ _COUNT = click.IntRange(1)
     reads=registry.ALIGNMENTS,
     writes=["trees", "consensus", "bremer"],
     makes="trees",
-    advice={
-        ProofOutOfReach: "drop --exact, give it --time, or keep fewer samples or trees",
-        SamplesNotInTree: "remove them, or give --start a tree of every sample",
-    },
+    advice={ProofOutOfReach: "drop --exact, give it --time, or keep fewer samples or trees"},
 )
 @file_argument("ALIGNMENT")
 @click.option("--keep", type=_COUNT, metavar="N", help="Write up to N shortest trees, collapsed.")
 @implied_option
 @click.option("--constraint", type=FILE, metavar="TREE", help="Allow only trees with its splits.")
-@click.option("--start", type=FILE, metavar="TREES", help="Start from these trees.")
+@click.option(
+    "--start",
+    type=FILE,
+    metavar="TREES",
+    help="Start from these trees; samples that they lack are added.",
+)
 @click.option("--moves", type=click.Choice(["nni", "spr", "tbr"]), help="Do a plain climb.")
 @click.option("--time", "seconds", type=Amount(), metavar="SECONDS", help="Stop by then.")
 @click.option("--target", type=Amount(), metavar="LENGTH", help="Search until this is reached.")
@@ -95,12 +99,15 @@ def main(
     if count := bootstrap or jackknife:
         numbers = range(*share_of(0, count, part))
         scheme: Scheme = "bootstrap" if bootstrap else "jackknife"
-        trees = replicates(Objective(characters), scheme, numbers, effort["seed"], run.workers)
+        if genome_search.suits(characters):
+            trees = resampling.replicates(characters, scheme, numbers, effort["seed"], run.workers)
+        else:
+            trees = replicates(Objective(characters), scheme, numbers, effort["seed"], run.workers)
         run.write(newick.write(map(root, trees) if outgroup else trees))
         return
 
     def finished(tree: Tree) -> Tree:
-        return root(Reconstruction(characters, tree).with_lengths())
+        return root(Reconstruction(characters, tree, run.workers).with_lengths())
 
     tests = to if to != "trees" else "consensus" if keep and not effort["moves"] else None
     settings = Settings(
@@ -111,7 +118,7 @@ def main(
         tuning=tuning.for_data(alignment),
         **effort,
     )
-    search = Search(characters, settings, run.workers)
+    search = genome_search.best_suited(characters, settings, run.workers)
     with run.on_interrupt(lambda: _rescue(run, search, finished)):
         found = search.run()
     if to == "trees":
@@ -158,7 +165,9 @@ def _under_terms(
     return with_terms(alignment, concavity=concavity, constraints=required)
 
 
-def _rescue(run: Run, search: Search, finished: Callable[[Tree], Tree]) -> None:
+def _rescue(
+    run: Run, search: Search | genome_search.GenomeSearch, finished: Callable[[Tree], Tree]
+) -> None:
     search.stop()
     if (tree := search.best_so_far()) is None:
         run.say("interrupted before the first tree was built")

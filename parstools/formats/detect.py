@@ -16,6 +16,8 @@ def format_of(source: Source) -> str:
 
 
 def _from_content(source: Source) -> str:
+    if source.is_usher:
+        return "usher"
     if source.is_workbook:
         return _kind_of_table(source) or "table"
     if found := signatures.sure_format(source):

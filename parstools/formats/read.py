@@ -10,6 +10,7 @@ from parstools.formats import detect, registry, signatures
 from parstools.formats.alignments.symbols import SymbolPolicy
 from parstools.formats.source import Source
 from parstools.model.alignment import Alignment
+from parstools.model.coordinates import Coordinates
 from parstools.model.distances import DistanceMatrix
 from parstools.model.edges import Edges
 from parstools.model.tree import Tree
@@ -33,7 +34,7 @@ def holds(source: Source) -> Literal["alignment", "distances", "trees"]:
         return "alignment" if signatures.nexus_has_matrix(source) else "trees"
     if found == "tnt":
         return "alignment" if signatures.tnt_has_matrix(source) else "trees"
-    if found in registry.TREES:
+    if found in registry.TREES and found not in registry.ALIGNMENTS:
         return "trees"
     return "distances" if found in registry.DISTANCES else "alignment"
 
@@ -53,22 +54,32 @@ def read_alignments(sources: Sequence[Source], policy: SymbolPolicy) -> tuple[Al
     from parstools.formats.genomes.builder import GenomeBuilder
 
     builder = GenomeBuilder(policy, sources[0].workers)
-    vcfs = [source for source in sources if detect.format_of(source) == "vcf"]
-    if 0 < len(vcfs) < len(sources) and policy.reference is None:
-        message = "a VCF omits bases that whole sequences have; give them with --reference"
-        raise DataError(message, vcfs[0].name)
     readers: list[Any] = list(modules)
-    if vcfs:
+    if partial := [source for source in sources if detect.format_of(source) in ("vcf", "usher")]:
         from parstools.formats.genomes.variants import Variants
 
-        variants = Variants(vcfs, policy.reference)
-        readers = [variants if own in vcfs else module for own, module in zip(sources, modules)]
+        variants = Variants(partial, policy.reference or _shared_reference(partial, sources))
+        readers = [variants if own in partial else module for own, module in zip(sources, modules)]
     sizes: list[int] = []
     for source, reader in zip(sources, readers):
         builder.start_file(source.name, source.note)
         reader.read(source, builder)
         sizes.append(len(builder.names) - sum(sizes))
     return builder.finish(), sizes
+
+
+def _shared_reference(partial: list[Source], sources: Sequence[Source]) -> Coordinates | None:
+    """For inputs that omit most bases, if they are to join whole sequences."""
+    if len(partial) == len(sources):
+        return None
+    maples = [source for source in sources if detect.format_of(source) == "maple"]
+    if maples and all(source.is_usher for source in partial):
+        from parstools.formats.genomes import maple
+
+        return maple.reference_of(maples[0])
+    kind = "a .pb" if partial[0].is_usher else "a VCF"
+    message = f"{kind} omits bases that whole sequences have; give them with --reference"
+    raise DataError(message, partial[0].name)
 
 
 def read_alignment(source: Source, policy: SymbolPolicy) -> Alignment:

@@ -9,6 +9,7 @@ ALIGNMENTS = {
     "stockholm": "alignments.stockholm",
     "maple": "genomes.maple",
     "vcf": "genomes.variants",
+    "usher": "genomes.variants",
     "table": "tables.characters",
 }
 TREES = {
@@ -16,5 +17,6 @@ TREES = {
     "nexus": "nexus.trees",
     "tnt": "tnt.trees",
     "phyloxml": "trees.phyloxml",
+    "usher": "genomes.usher",
 }
 DISTANCES = {"matrix": "distances.matrix", "pairs": "distances.pairs"}

@@ -17,6 +17,9 @@ from parstools.workers import Workers
 
 CHUNK = 1 << 20
 _WORKBOOK_STARTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")  # .xlsx and .ods; .xls
+# A .pb starts with its tree: the byte 10, the length in groups of 7 bits, and Newick. If the length
+# is a single byte, the start is plain text, and only the next field's tag tells.
+_USHER_START = re.compile(rb"(?s)\n(?:[\x80-\xff]{1,4}[\x01-\x7f]\(|.{2,128}?;\x12)")
 _BCF_START = b"BCF\x02"
 # bgzip's blocks are gzip with the extra field BC, which is their size less one. The last is empty.
 _BGZIP_BLOCK = re.compile(rb"(?s)\x1f\x8b\x08\x04.{8}BC\x02\x00(..)")
@@ -127,7 +130,11 @@ class Source:
             raise DataError("is a folder; name a file", self.name)
         chunks = _read(path, self.name)
         first = next(chunks, b"")
+        self.is_usher = declared_format == "usher" or bool(_USHER_START.match(first))
         self.is_workbook = first.startswith(_WORKBOOK_STARTS)
+        if self.is_usher:
+            self.head, self._rest = first, chunks
+            return
         if self.is_workbook:
             first = self._first_sheet(b"".join([first, *chunks]))
         if first.startswith(_BCF_START):
@@ -186,5 +193,8 @@ class Source:
         if rest := b"".join(held):
             yield rest
 
+    def content(self) -> bytes:
+        return b"".join(self.chunks())
+
     def text(self) -> str:
-        return decode(b"".join(self.chunks()), self.name)
+        return decode(self.content(), self.name)

@@ -56,6 +56,10 @@ class InnerNodeWithoutSample(DataError):
     """A tree is to be scored under its own labels, and one is absent or names no leaf."""
 
 
+class BeyondPlacement(DataError):
+    """The characters are of a kind that the sparse engine cannot score."""
+
+
 class ProofOutOfReach(DataError):
     """Branch and bound would take too long."""
 

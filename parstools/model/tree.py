@@ -155,6 +155,11 @@ class Tree:
         """The nodes from left to right, each after its descendants: the order of Newick."""
         return passes.postorder(self.parent)
 
+    def preorder(self) -> np.ndarray:
+        """The nodes from left to right, each before its descendants."""
+        nodes = np.arange(len(self))
+        return np.lexsort((-nodes, self.leaf_order().starts))
+
     def leaf_order(self) -> LeafOrder:
         nodes = self.postorder()
         stops = np.empty(len(self), np.int32)

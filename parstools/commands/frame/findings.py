@@ -9,6 +9,8 @@ def standing_of(consensus: Consensus) -> str:
     clades = counted(consensus.clades, "clade")
     if consensus.proven:
         return f"the strict consensus has {clades}, proven"
+    if consensus.untested == consensus.clades > 1:
+        return f"the strict consensus has at most {clades}, which are untested"
     if consensus.untested:
         return (
             f"the strict consensus has at most {clades}, of which {consensus.untested} had no test"
@@ -17,7 +19,8 @@ def standing_of(consensus: Consensus) -> str:
 
 
 def too_few_trees(consensus: Consensus) -> str:
-    return (
-        f"warning: these trees agree on {counted(consensus.false_clades, 'clade')} that others as "
-        f"good lack; --keep {consensus.trees_needed} is enough for the true consensus"
-    )
+    remedy = "use --to consensus"
+    if consensus.trees_needed:
+        remedy = f"--keep {consensus.trees_needed} is enough for the true consensus"
+    clades = counted(consensus.false_clades, "clade")
+    return f"warning: these trees agree on {clades} that others as good lack; {remedy}"

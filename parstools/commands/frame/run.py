@@ -13,7 +13,7 @@ from parstools.workers import Workers
 _BAR_DELAY, _BAR_INTERVAL = 1.0, 0.1  # in seconds
 _BAR_WIDTH = 30
 _CLEAR_LINE = "\r\033[K"
-Content = Literal["alignment", "distances", "trees", "clusters", "names", "genome"]
+Content = Literal["alignment", "distances", "trees", "clusters", "names", "genome", "usher"]
 
 
 def one_line(command: str, message: str) -> str:
@@ -69,7 +69,8 @@ class Run:
         """An input may be updated in place, but not lost under something else."""
         from parstools.formats import read
 
-        if not self.makes or self.makes != (holds or read.holds(source)):
+        holds = "usher" if source.is_usher else holds or read.holds(source)
+        if self.makes != holds:
             raise click.UsageError(
                 f"-o would replace the input {self.out} with another kind of data: name a new file"
             )

@@ -57,6 +57,15 @@ def read(source: Source, builder: GenomeBuilder) -> None:
         line += line_count
 
 
+def reference_of(source: Source) -> Coordinates:
+    """The first record, without using up the source."""
+    while b"\n>" not in source.head.lstrip() and source.extend_head():
+        pass
+    title, _, rest = source.head.lstrip().partition(b"\n")
+    sequence = (b"\n" + rest).partition(b"\n>")[0]
+    return _reference(decode(title[1:].strip(), source.name), sequence, None, source.place(1))
+
+
 def _reference(name: str, text: bytes, earlier: Coordinates | None, place: str) -> Coordinates:
     if earlier is not None and name != (expected := earlier.chromosomes[0].name):
         raise DataError(

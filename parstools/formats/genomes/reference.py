@@ -1,10 +1,12 @@
 """A reference genome: FASTA, with a record for each chromosome."""
 
 import re
+import zlib
 
 import numpy as np
 
 from parstools.errors import DataError
+from parstools.formats.genomes.bases import SET_OF, SYMBOL_OF
 from parstools.formats.source import Source, decode
 from parstools.kernels.text import fasta as kernel
 from parstools.model.alignment import MOST_SITES
@@ -26,8 +28,15 @@ def bases_of(text: bytes, place: str) -> np.ndarray:
     return np.frombuffer(bytearray(sequence), np.uint8)
 
 
+def digest_of(bases: np.ndarray) -> bytes:
+    """A checksum of a whole genome, for the formats that omit most of it. Whatever is no plain
+    base counts as N."""
+    sets = SET_OF[bases]
+    return b"%08x" % zlib.crc32(SYMBOL_OF[np.where(np.bitwise_count(sets) == 1, sets, 0)].data)
+
+
 def read(source: Source) -> Coordinates:
-    text = b"".join(source.chunks())
+    text = source.content()
     cells, _, records = kernel.split(text)
     if not len(records) or records["first_symbol"][0]:
         raise DataError("a reference must be FASTA, which starts with '>'", source.name)

@@ -1,4 +1,4 @@
-"""The batches of one or more VCFs, laid on one list of sites."""
+"""The batches of one or more VCFs or .pb files, laid on one list of sites."""
 
 from collections.abc import Sequence
 from itertools import chain
@@ -8,6 +8,7 @@ import numpy as np
 from parstools.errors import DataError, listing
 from parstools.formats.genomes.bases import SET_OF, SYMBOL_OF, UNKNOWN
 from parstools.formats.genomes.builder import GenomeBuilder
+from parstools.formats.genomes.reference import digest_of
 from parstools.formats.genomes.vcf import Batch, Records, read_batches
 from parstools.formats.source import Source
 from parstools.kernels import runs as run_kernels
@@ -23,10 +24,22 @@ class Variants:
     """Each VCF covers sites of its own, so all are scanned before any is given to the builder."""
 
     def __init__(self, sources: Sequence[Source], reference: Coordinates | None) -> None:
-        self._batches = {source: read_batches(source) for source in sources}
+        self._batches = {source: read_batches(source) for source in sources if not source.is_usher}
+        for source in (source for source in sources if source.is_usher):
+            self._batches[source] = [self._batch_of_tree(source, reference)]
         batches = [*chain(*self._batches.values())]
         _check_digests(batches)
         self._genome = reference or _covered_sites(batches)
+
+    def _batch_of_tree(self, source: Source, reference: Coordinates | None) -> Batch:
+        from parstools.formats.genomes import usher
+
+        others = chain.from_iterable(map(_chromosomes_of, chain(*self._batches.values())))
+        batch = usher.batch_of(source, next(others, None))
+        if batch.digest and reference is not None and batch.digest != digest_of(reference.bases):
+            problem = "was made against another reference than the one given here"
+            raise DataError(f"{problem}; {_ONE_GENOME}", source.name)
+        return batch
 
     def read(self, source: Source, builder: GenomeBuilder) -> None:
         builder.declared.kind = "dna"
@@ -50,7 +63,7 @@ def _check_digests(batches: Sequence[Batch]) -> None:
     for batch in marked:
         if batch.digest != marked[0].digest:
             raise DataError(
-                "was written against another reference or mask than the VCF before, so their "
+                "was written against another reference or mask than the input before, so their "
                 "differences are lost; write all with one pars-seq --reference, or as MAPLE",
                 _place(batch),
             )

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
 import numpy as np
 
@@ -11,7 +11,6 @@ from parstools.errors import DataError, counted
 from parstools.formats.genomes.bases import SET_OF
 from parstools.formats.source import Source, decode
 from parstools.kernels.genomes import vcf as kernel
-from parstools.kernels.genomes.calls import CallLists
 from parstools.model.alignment import MOST_SITES
 
 COLUMNS = ("#CHROM", "POS", "ID", "REF", "ALT", "QUAL", "FILTER", "INFO", "FORMAT")
@@ -35,12 +34,19 @@ _FAULTS = {
 }
 
 
+class Calls(Protocol):
+    def rows(
+        self, sites: np.ndarray, positions: np.ndarray, offset: int, symbols: np.ndarray
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """See CallLists.rows."""
+
+
 class Records(NamedTuple):
     """Those of one chromosome."""
 
     positions: np.ndarray  # int32, from 1: all that some REF covers
     bases: np.ndarray
-    calls: CallLists
+    calls: Calls
 
 
 @dataclass

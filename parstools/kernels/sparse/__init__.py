@@ -1,1 +1,1 @@
-"""Parsimony on a tree whose branches list their mutations. Costs follow those, and not the sites."""
+"""Parsimony on a tree whose branches list their mutations. Costs follow those, not the sites."""

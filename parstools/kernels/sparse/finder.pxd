@@ -34,9 +34,7 @@ cdef class Finder:
     cdef Long bound, slack
     cdef Ints found  # nodes whose branches were within the bound
     cdef Index found_count
-    cdef readonly Long work
 
-    cdef int make_room(self) except -1
     cdef void begin(self) noexcept nogil
     cdef Price price(self, Index node) noexcept nogil
     cdef Long add_lead(self, Index site, Range gains, Index node) except -1 nogil

@@ -6,7 +6,7 @@ cheaper than its parent only if it gains a state that the sequence allows.
 
 Take any of the sites at which a node differs from the sequence, with a weight above the bound.
 A place below the node that is within the bound must mend one of them, and so lies at or below
-one of their gains. The search takes the sites with the fewest gains, and goes on from each of those.
+one of their gains. The search takes the sites with fewest gains, and goes on from each gain.
 """
 
 import cython
@@ -30,19 +30,15 @@ class Finder:
 
     def __init__(self, index: GainIndex) -> None:
         self.tree, self.index = index.tree, index
-        self.query = Genome(self.tree)
+        self.query = Genome(self.tree.rows)
         self.leads = np.empty(self.tree.rows.sites + 1, LEAD)
         self.met_by = np.zeros(self.tree.rows.sites, np.int64)
-        self.query_number = self.walk_number = self.work = 0
-        self.make_room()
-
-    def make_room(self) -> cython.int:
-        """For as many nodes as the tree has room for."""
-        nodes: Index = self.tree.nodes.shape[0]
-        self.prices = np.zeros(nodes, PRICE)
-        self.path = np.empty(nodes, np.int32)
-        self.found = np.empty(nodes, np.int32)
-        return 0
+        self.query_number = self.walk_number = self.lead_count = self.found_count = 0
+        self.bound = self.slack = 0
+        self.barred = Range(0, 0)
+        self.prices = np.zeros(self.tree.room, PRICE)
+        self.path = np.empty(self.tree.room, np.int32)
+        self.found = np.empty(self.tree.room, np.int32)
 
     def begin(self) -> None:
         self.query_number += 1
@@ -60,7 +56,6 @@ class Finder:
             self.path[steps] = above
             steps += 1
             above = self.tree.parent(above)
-        self.work += steps
         cost: Long = self.base_cost if above == NONE else self.prices[above].at_node
         for step in range(steps - 1, -1, -1):
             below: Index = self.path[step]
@@ -100,14 +95,15 @@ class Finder:
         while below != top:
             if below == NONE:  # it had only borrowed a key from the subtree of `top`
                 return NO_BOUND
-            self.work += 1
             at: Index = self.tree.nodes[below].first_mutation
             while at != NONE:
                 mutation: Mutation = self.tree.mutations[at]
                 if self.met_by[mutation.site] != self.walk_number:
                     self.met_by[mutation.site] = self.walk_number
                     if not self.query.states[mutation.site] & mutation.below:
-                        lost += self.add_lead(mutation.site, self.index.of_site[mutation.site], node)
+                        lost += self.add_lead(
+                            mutation.site, self.index.of_site[mutation.site], node
+                        )
                         if lost > self.bound:
                             return lost
                 at = mutation.next_on_branch

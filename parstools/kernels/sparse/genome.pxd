@@ -1,11 +1,12 @@
 cimport cython
 from parstools.kernels.sparse.layouts cimport NRun, NRuns, States
+from parstools.kernels.sparse.rows cimport SparseRows
 from parstools.kernels.sparse.tree cimport MutationTree
 from parstools.kernels.types cimport Bytes, Index, Ints
 
 @cython.final
 cdef class Genome:
-    cdef MutationTree tree
+    cdef SparseRows rows
     cdef Ints states  # by site
     cdef Ints listed  # the sites that may be called, yet not be the base state
     cdef Index listed_count
@@ -15,9 +16,10 @@ cdef class Genome:
 
     cdef void clear(self) noexcept nogil
     cdef void blank(self, NRun run) noexcept nogil
+    cdef void list_sites_of(self, Genome other) noexcept nogil
     cdef void spell_sample(self, Index sample) noexcept nogil
-    cdef void spell_ancestor(self, Index node) noexcept nogil
-    cdef void spell_subtree(self, Index node) noexcept nogil
+    cdef void spell_ancestor(self, MutationTree tree, Index node) noexcept nogil
+    cdef void spell_subtree(self, MutationTree tree, Index node) noexcept nogil
 
     # The first word on a site counts.
     cdef inline void call(self, Index site, States states) noexcept nogil:

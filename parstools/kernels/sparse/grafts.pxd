@@ -14,7 +14,9 @@ cdef class Grafter:
     cdef void spell_stock(self, Index node) noexcept nogil
     cdef Long shared_length(self, Index node) noexcept nogil
     cdef Long cost_on_branch(self, Index node) noexcept nogil
+    cdef Long cost_at(self, Index node) noexcept nogil
     cdef Index split(self, Index node) except -1 nogil
+    cdef int raise_shared(self, Index node) except -1 nogil
     cdef Index joint_on_branch(self, Index node) except -1 nogil
     cdef int join(self, Index node, Index joint) except -1 nogil
 

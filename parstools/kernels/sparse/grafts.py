@@ -19,20 +19,17 @@ from cython.cimports.parstools.kernels.types import Index, Long
 class Grafter:
     """Spell the `scion` first. Every other node keeps its states, so nothing else changes."""
 
-    def __init__(self, tree: MutationTree) -> None:
+    def __init__(self, tree: MutationTree, scion: Genome) -> None:
         self.tree = tree
-        self.scion, self.stock = Genome(tree), Genome(tree)
+        self.scion, self.stock = scion, Genome(tree.rows)
 
     def add(self, node: Index, site: Index, old: States, new: States) -> cython.int:
         below: States = old if old & new else new
         return self.tree.add_mutation(Mutation(node, site, old, new, old, below, NONE, NONE))
 
     def spell_stock(self, node: Index) -> None:
-        """It then lists every site at which it could differ from the scion."""
-        self.stock.spell_ancestor(node)
-        for at in range(self.scion.listed_count):
-            site: Index = self.scion.listed[at]
-            self.stock.call(site, self.tree.rows.base[site])
+        self.stock.spell_ancestor(self.tree, node)
+        self.stock.list_sites_of(self.scion)
 
     def shared_length(self, node: Index) -> Long:
         """Of the changes on a node's branch, those that the scion has too."""
@@ -47,9 +44,13 @@ class Grafter:
 
     def cost_on_branch(self, node: Index) -> Long:
         """Of joining at `joint_on_branch`."""
-        is_root: cython.bint = node == self.tree.root
-        self.spell_stock(node if is_root else self.tree.parent(node))
-        cost: Long = 0 if is_root else -self.shared_length(node)
+        if node == self.tree.root:
+            return self.cost_at(node)
+        return self.cost_at(self.tree.parent(node)) - self.shared_length(node)
+
+    def cost_at(self, node: Index) -> Long:
+        self.spell_stock(node)
+        cost: Long = 0
         for at in range(self.stock.listed_count):
             site: Index = self.stock.listed[at]
             if not self.stock.states[site] & self.scion.states[site]:
@@ -57,11 +58,16 @@ class Grafter:
         return cost
 
     def split(self, node: Index) -> Index:
-        """A new node on this one's branch, below the changes that the scion shares."""
+        """A new node on this one's branch, above all its mutations."""
         joint: Index = self.tree.add_node(NONE)
         self.tree.substitute(node, joint)
         self.tree.link(node, joint)
         self.tree.admit(node)
+        return joint
+
+    def raise_shared(self, node: Index) -> cython.int:
+        """Move the changes that the scion shares to the branch of the node's new parent."""
+        joint: Index = self.tree.parent(node)
         at: Index = self.tree.nodes[node].first_mutation
         while at != NONE:
             mutation: Mutation = self.tree.mutations[at]
@@ -72,7 +78,7 @@ class Grafter:
                 if mutation.new != state:  # a mixed cell
                     self.add(node, mutation.site, state, mutation.new)
             at = mutation.next_on_branch
-        return joint
+        return 0
 
     def joint_on_branch(self, node: Index) -> Index:
         """The cheapest node to join on this one's branch: an end if one will do, or a new one."""
@@ -83,7 +89,9 @@ class Grafter:
             return self.tree.parent(node)
         if shared == self.tree.branch_length(node) and not self.tree.is_leaf(node):
             return node
-        return self.split(node)
+        joint: Index = self.split(node)
+        self.raise_shared(node)
+        return joint
 
     def join(self, node: Index, joint: Index) -> cython.int:
         """Hang the scion's node, which is unlinked, from an inner node."""

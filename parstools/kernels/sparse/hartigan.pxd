@@ -31,7 +31,6 @@ cdef class Hartigan:
     cdef Mutations found
     cdef Index found_count
 
-    cdef int make_room(self) except -1
     cdef Index add_visit(self, Index node, States former, States former_above) noexcept nogil
     cdef Index enqueue(self, Index node, States former, States former_above) noexcept nogil
     cdef Index vote(self, Index visit) noexcept nogil

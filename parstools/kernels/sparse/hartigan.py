@@ -64,17 +64,12 @@ class Hartigan:
         self.visit_count = self.found_count = 0
         for state in range(STATE_BITS):
             self.votes[state] = 0
-        self.make_room()
-
-    def make_room(self) -> cython.int:
-        """For as many nodes as the tree has room for."""
-        nodes: Index = self.tree.nodes.shape[0]
+        nodes: Index = tree.room
         self.visits = np.empty(nodes, VISIT)
         self.ascent = np.empty(nodes, np.int32)
         self.visit_of = np.full(nodes, NONE, np.int32)
         self.first_at_height = np.empty(nodes, np.int32)
         self.waiting_heights = np.zeros(word_of(nodes) + 1, np.uint64)
-        return 0
 
     def add_visit(self, node: Index, former: States, former_above: States) -> Index:
         visit: Index = self.visit_count

@@ -26,7 +26,7 @@ class GainIndex:
 
     def rebuild(self) -> cython.int:
         tree: MutationTree = self.tree
-        self.keys = np.empty(tree.nodes.shape[0], RANGE)
+        self.keys = np.empty(tree.room, RANGE)
         self.of_site = np.zeros(tree.rows.sites, RANGE)
         self.gains = np.empty(2 * tree.mutation_count + 1, GAIN)
         self.gain_count = 0
@@ -87,6 +87,4 @@ def add_gain(index: GainIndex, mutation: Mutation) -> cython.void:
 @cython.nogil
 @cython.exceptval(check=False)
 def by_key(one: cython.p_const_void, other: cython.p_const_void) -> cython.int:
-    return (
-        cython.cast(cython.pointer[Gain], one).key - cython.cast(cython.pointer[Gain], other).key
-    )
+    return cython.cast(cython.pointer[Gain], one).key - cython.cast(cython.pointer[Gain], other).key

@@ -58,6 +58,7 @@ cdef struct Move:
     Long node
     Long place
     Long added  # to the length
+    Long enters  # whether it could as well be a child of `place`
 
 ctypedef Move[::1] Moves
 ctypedef Call[::1] Calls

@@ -7,15 +7,16 @@ each priced again, since those before it may have changed the tree.
 import cython
 import numpy as np
 from cython.cimports.parstools.kernels.search.randomness import Random
-from cython.cimports.parstools.kernels.sparse.finder import Finder, Price
+from cython.cimports.parstools.kernels.sparse.finder import Finder
+from cython.cimports.parstools.kernels.sparse.genome import Genome
 from cython.cimports.parstools.kernels.sparse.grafts import Grafter
-from cython.cimports.parstools.kernels.sparse.layouts import NONE, Move, Moves
+from cython.cimports.parstools.kernels.sparse.layouts import NONE, Move, Moves, Node
 from cython.cimports.parstools.kernels.sparse.tree import MutationTree
 from cython.cimports.parstools.kernels.types import Index, Ints, Long, Longs
 
 from parstools.kernels.arrays import doubled, record_type
 
-MOVE = record_type(Move(0, 0, 0))
+MOVE = record_type(Move(0, 0, 0, 0))
 
 
 def places_for_samples(finder: Finder, samples: Ints) -> np.ndarray:
@@ -32,7 +33,7 @@ def places_for_samples(finder: Finder, samples: Ints) -> np.ndarray:
 
 
 def add_samples(tree: MutationTree, samples: Ints, places: Ints) -> None:
-    grafter: Grafter = Grafter(tree)
+    grafter: Grafter = Grafter(tree, Genome(tree.rows))
     with cython.nogil:
         for at in range(samples.shape[0]):
             grafter.scion.spell_sample(samples[at])
@@ -40,55 +41,106 @@ def add_samples(tree: MutationTree, samples: Ints, places: Ints) -> None:
             grafter.join(tree.add_node(samples[at]), joint)
 
 
-def rival_places(
-    finder: Finder, nodes: Ints, radius: Long, slack: Long, halt: Longs
-) -> np.ndarray:
-    """The moves of these subtrees that cost no more than `slack` over their cheapest place.
+@cython.final
+@cython.cclass
+class Rivals:
+    """Lists the other places where subtrees could go.
 
     A search starts from the first ancestor that costs over `radius` more than the place that the
-    subtree has. One with no change on its branch has nothing to gain, and stays.
+    subtree has. It keeps the places within `slack` of the cheapest. Most lie on branches that gain
+    one of the subtree's states. With `slides`, so do the clades that it can enter only because it
+    is missing at their sites.
     """
-    tree: MutationTree = finder.tree
-    moves: Moves = np.empty(nodes.shape[0] + 1, MOVE)
-    count: Index = 0
-    with cython.nogil:
-        for at in range(nodes.shape[0]):
-            node: Index = nodes[at]
-            length: Long = tree.branch_length(node)
-            if not length or node == tree.root or halt[0]:
-                continue
-            finder.query.spell_subtree(node)
-            finder.begin()
-            home: Index = tree.parent(node)
-            top: Index = home
-            while top != tree.root and finder.price(top).at_node <= length + radius:
-                top = tree.parent(top)
-            finder.search(top, length + slack, slack, node)
-            finder.found[finder.found_count] = top
-            for place in range(finder.found_count + 1):
-                rival: Index = finder.found[place]
-                price: Price = finder.price(rival)
-                cost: Long = price.at_node if rival == top else price.on_branch
-                if cost > finder.bound or (rival == home and cost == length):
-                    continue
-                if count == moves.shape[0]:
-                    with cython.gil:
-                        moves = doubled(moves)
-                moves[count] = Move(node, rival, cost - length)
-                count += 1
-    return np.asarray(moves)[:count]
+
+    finder: Finder
+    tree: MutationTree
+    radius: Long
+    slack: Long
+    slides: cython.bint
+    moves: Moves
+    count: Index
+
+    def __init__(self, finder: Finder, radius: Long, slack: Long, slides: cython.bint) -> None:
+        self.finder, self.tree = finder, finder.tree
+        self.radius, self.slack, self.slides = radius, slack, slides
+
+    def of_nodes(self, nodes: Ints, halt: Longs) -> np.ndarray:
+        self.moves = np.empty(nodes.shape[0] + 1, MOVE)
+        self.count = 0
+        with cython.nogil:
+            for at in range(nodes.shape[0]):
+                own: Node = self.tree.nodes[nodes[at]]
+                can_move: cython.bint = (
+                    own.first_mutation != NONE or own.first_n_run < own.n_run_stop
+                )
+                if can_move and own.parent != NONE and not halt[0]:
+                    self.list_moves(nodes[at])
+        return np.asarray(self.moves)[: self.count]
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(-1, check=False)
+    def list_moves(self, node: Index) -> cython.int:
+        length: Long = self.tree.branch_length(node)
+        self.finder.query.spell_subtree(self.tree, node)
+        self.finder.begin()
+        top: Index = self.tree.parent(node)
+        while top != self.tree.root and self.finder.price(top).at_node <= length + self.radius:
+            top = self.tree.parent(top)
+        self.finder.search(top, length + self.slack, self.slack, node)
+        self.offer(node, top, self.finder.price(top).at_node, length)
+        for at in range(self.finder.found_count):
+            place: Index = self.finder.found[at]
+            self.offer(node, place, self.finder.price(place).on_branch, length)
+        return 0
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(-1, check=False)
+    def offer(self, node: Index, place: Index, cost: Long, length: Long) -> cython.int:
+        if cost > self.finder.bound:
+            return 0
+        enters: cython.bint = self.can_enter(place, cost)
+        self.add(Move(node, place, cost - length, enters))
+        below: Index = self.tree.after(place, place) if self.slides and enters else NONE
+        while below != NONE:
+            if below != node and self.can_enter(below, cost):
+                self.add(Move(node, below, cost - length, True))
+                below = self.tree.after(below, place)
+            else:
+                below = self.tree.after_subtree(below, place)
+        return 0
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(check=False)
+    def can_enter(self, place: Index, cost: Long) -> cython.bint:
+        return not self.tree.is_leaf(place) and self.finder.price(place).at_node == cost
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(-1, check=False)
+    def add(self, move: Move) -> cython.int:
+        if move.place == self.tree.parent(move.node) and not move.added:  # it is there now
+            return 0
+        if self.count == self.moves.shape[0]:
+            with cython.gil:
+                self.moves = doubled(self.moves)
+        self.moves[self.count] = move
+        self.count += 1
+        return 0
 
 
 def make_moves(tree: MutationTree, moves: Moves, random: Random) -> int:
     """For each subtree, one of its cheapest moves at random, if that still adds nothing. Where
     none gains, staying is one of the choices. Returns the length that was saved."""
-    grafter: Grafter = Grafter(tree)
+    grafter: Grafter = Grafter(tree, Genome(tree.rows))
     saved: Long = 0
     start: Index = 0
     with cython.nogil:
         while start < moves.shape[0]:
             node: Index = moves[start].node
-            best: Move = Move(node, NONE, 0)
+            best: Move = Move(node, NONE, 0, False)
             ties: Index = 1
             while start < moves.shape[0] and moves[start].node == node:
                 if moves[start].added <= best.added:
@@ -97,25 +149,28 @@ def make_moves(tree: MutationTree, moves: Moves, random: Random) -> int:
                         best = moves[start]
                 start += 1
             if best.place != NONE:
-                saved += move_if_no_longer(grafter, node, best.place)
+                saved += move_if_no_longer(grafter, best)
     return saved
 
 
 @cython.cfunc
 @cython.nogil
 @cython.exceptval(-1, check=False)
-def move_if_no_longer(grafter: Grafter, node: Index, place: Index) -> Long:
+def move_if_no_longer(grafter: Grafter, move: Move) -> Long:
     """Returns the length saved."""
+    node: Index = move.node
+    place: Index = move.place
     home: Index = grafter.tree.parent(node)
     if home == NONE or grafter.tree.is_within(place, node):
         return 0
     if place != grafter.tree.root and grafter.tree.parent(place) == NONE:  # it was left bare
         return 0
-    grafter.scion.spell_subtree(node)
-    saved: Long = grafter.tree.branch_length(node) - grafter.cost_on_branch(place)
+    grafter.scion.spell_subtree(grafter.tree, node)
+    cost: Long = grafter.cost_at(place) if move.enters else grafter.cost_on_branch(place)
+    saved: Long = grafter.tree.branch_length(node) - cost
     if saved < 0:
         return 0
-    joint: Index = grafter.joint_on_branch(place)
+    joint: Index = place if move.enters else grafter.joint_on_branch(place)
     grafter.tree.unlink(node)
     grafter.join(node, joint)
     while grafter.tree.nodes[home].first_child == NONE:

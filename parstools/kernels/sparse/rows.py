@@ -1,4 +1,4 @@
-"""Samples as the sparse engine reads them: calls that differ from a base sequence, and runs of N."""
+"""Samples for the sparse engine: calls that differ from a base sequence, and runs of N."""
 
 import cython
 import numpy as np

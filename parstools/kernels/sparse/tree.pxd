@@ -6,7 +6,7 @@ from parstools.kernels.types cimport Index, Ints, Long
 @cython.final
 cdef class MutationTree:
     cdef readonly SparseRows rows
-    cdef readonly Index node_count, root
+    cdef readonly Index node_count, room, root
     cdef Nodes nodes
     cdef Mutations mutations
     cdef Index mutation_count
@@ -25,6 +25,8 @@ cdef class MutationTree:
     cdef void remove_mutation(self, Index at) noexcept nogil
     cdef void clear_branch(self, Index node) noexcept nogil
     cdef void clear_site(self, Index site) noexcept nogil
+    cdef void free_first(self, Index site) noexcept nogil
+    cdef void withdraw(self, Index leaf) noexcept nogil
     cdef Long branch_length(self, Index node) noexcept nogil
     cdef bint is_within(self, Index node, Index top) noexcept nogil
 

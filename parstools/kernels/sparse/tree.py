@@ -29,12 +29,15 @@ NODE = record_type(Node(0, 0, 0, 0, 0, 0, 0, 0, 0), np.int32)
 class MutationTree:
     """Nodes keep their numbers. The root is an inner node."""
 
-    def __init__(self, rows: SparseRows, parent: Ints, samples: Ints) -> None:
-        """From the columns of a Tree (model/tree.py), with rows for samples, and no mutations."""
+    def __init__(self, rows: SparseRows, parent: Ints, samples: Ints, spare: Index = 0) -> None:
+        """From the columns of a Tree (model/tree.py), with rows for samples, and no mutations.
+
+        Working memory serves as many nodes as there was `room` for when it was made.
+        """
         self.rows = rows
         self.root = parent.shape[0] - 1
-        # Memory that is set aside takes none until it is used.
-        self.nodes = np.empty(2 * parent.shape[0], NODE)
+        self.room = parent.shape[0] + spare
+        self.nodes = np.empty(2 * self.room, NODE)  # it takes no memory until it is used
         self.n_runs = np.empty(2 * rows.n_run_count + 1, N_RUN)
         self.node_count = self.n_run_count = 0
         self.annotate(np.empty(0, MUTATION))
@@ -70,6 +73,7 @@ class MutationTree:
         if node == self.nodes.shape[0]:
             with cython.gil:
                 self.nodes = doubled(self.nodes)
+        self.room = max(self.room, node + 1)
         first_n_run: Index = self.n_run_count
         if sample != NONE:
             for at in range(self.rows.n_run_starts[sample], self.rows.n_run_starts[sample + 1]):
@@ -196,9 +200,22 @@ class MutationTree:
             at: Index = self.first_at_site[site]
             if self.mutations[at].node != NONE:
                 self.remove_mutation(at)
-            self.first_at_site[site] = self.mutations[at].next_at_site
-            self.mutations[at].next_at_site = self.first_free
-            self.first_free = at
+            self.free_first(site)
+
+    def free_first(self, site: Index) -> None:
+        """A site's latest mutation, which has been removed, may be used again."""
+        at: Index = self.first_at_site[site]
+        self.first_at_site[site] = self.mutations[at].next_at_site
+        self.mutations[at].next_at_site = self.first_free
+        self.first_free = at
+
+    def withdraw(self, leaf: Index) -> None:
+        """Take out the leaf whose mutations were the last to be added."""
+        while self.nodes[leaf].first_mutation != NONE:
+            at: Index = self.nodes[leaf].first_mutation
+            self.remove_mutation(at)
+            self.free_first(self.mutations[at].site)
+        self.unlink(leaf)
 
     def branch_length(self, node: Index) -> Long:
         length: Long = 0
@@ -221,7 +238,9 @@ class MutationTree:
         parent: Ints = np.empty(self.node_count, np.int32)
         samples: Ints = np.empty(self.node_count, np.int32)
         nodes: Ints = np.empty(self.node_count, np.int32)
-        row_of: Ints = np.empty(self.node_count, np.int32)  # of a node, or its nearest kept ancestor
+        row_of: Ints = np.empty(
+            self.node_count, np.int32
+        )  # of a node, or its nearest kept ancestor
         row: Index = self.node_count
         node: Index = self.root
         with cython.nogil:

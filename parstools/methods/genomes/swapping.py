@@ -9,11 +9,11 @@ from parstools.kernels.search.randomness import Random
 from parstools.kernels.sparse import moves as kernel
 from parstools.kernels.sparse.finder import Finder
 from parstools.kernels.sparse.index import GainIndex
-from parstools.kernels.sparse.tree import MutationTree
-from parstools.methods.parsimony.sparse import Genomes, Rule, concatenated
+from parstools.methods.parsimony.sparse import Genomes, Rule, concatenated, without_bare_branches
 from parstools.methods.search.halt import Halt
-from parstools.model.tree import NONE
+from parstools.methods.search.protocol import UNBOUNDED
 
+NEARBY, EVERYWHERE = 1, 1e18  # how far up a search for a new place starts
 _QUERY_SIZE = 50  # as much work as so many nodes of a pass
 
 
@@ -34,7 +34,6 @@ class Swapper:
         self.genomes = genomes
         self.halt = halt
         self.random = Random(seed)
-        self.work = 0
         self._rule = Rule(preferred=genomes.base)
         self.load(shape)
 
@@ -43,62 +42,54 @@ class Swapper:
         self._collapse(*self.genomes.fit(self.tree, self._rule))
 
     def _collapse(self, length: int, mutations: np.ndarray) -> None:
-        has_change = np.zeros(self.tree.node_count, np.uint8)
-        has_change[mutations["node"]] = True
-        parent, samples, self.former_nodes = self.tree.columns(has_change)
-        numbers = np.empty(self.tree.node_count, np.int32)
-        numbers[self.former_nodes] = np.arange(len(parent))
-        mutations["node"] = numbers[mutations["node"]]
+        parent, samples, mutations, self._origins = without_bare_branches(self.tree, mutations)
         self.length, self.shape = length, Shape(parent, samples)
-        self.tree: MutationTree = self.genomes.tree(parent, samples)
+        self.tree = self.genomes.tree(parent, samples)
         self.tree.annotate(mutations)
         self.index = GainIndex(self.tree)
 
-    def _settle(self) -> None:
+    def _settle(self, is_marked: np.ndarray) -> np.ndarray:
+        """After a change. Returns, by their new numbers, the marked nodes and the new ones."""
+        is_marked = np.append(is_marked, np.ones(self.tree.node_count - len(is_marked), bool))
         self._collapse(*self.genomes.refit(self.tree, self._rule))
+        return np.flatnonzero(is_marked[self._origins]).astype(np.int32)
 
     def _in_threads(
         self, search: Callable[[Finder, np.ndarray], np.ndarray], queries: np.ndarray
     ) -> list[np.ndarray]:
-        def task(own: np.ndarray) -> tuple[np.ndarray, int]:
-            finder = Finder(self.index)
-            return search(finder, own), finder.work
-
         shares = np.array_split(queries, self.genomes.task_count(_QUERY_SIZE * len(queries)))
-        results = list(self.genomes.workers.map(task, shares))
-        self.work += sum(work for _, work in results)
-        return [found for found, _ in results]
+        return list(self.genomes.workers.map(lambda own: search(Finder(self.index), own), shares))
 
     def add(self, samples: np.ndarray) -> np.ndarray:
         """Each where it costs least in the tree as it stands. Returns the nodes that are new."""
         places = np.concatenate(self._in_threads(kernel.places_for_samples, samples))
-        old_count = self.tree.node_count
+        none_marked = np.zeros(self.tree.node_count, bool)
         kernel.add_samples(self.tree, samples, places)
-        self._settle()
-        return np.flatnonzero(self.former_nodes >= old_count).astype(np.int32)
+        return self._settle(none_marked)
 
     def every_node(self) -> np.ndarray:
         return np.arange(self.tree.node_count, dtype=np.int32)
 
-    def rivals(self, nodes: np.ndarray, radius: int, slack: int = 0) -> np.ndarray:
-        """The moves that `kernel.rival_places` finds."""
+    def rivals(
+        self, nodes: np.ndarray, radius: float = NEARBY, slack: float = 0, slides: bool = False
+    ) -> np.ndarray:
+        """The moves that `kernel.Rivals` lists. `radius` and `slack` count usual changes."""
+        radius, slack = (
+            min(int(own * self.genomes.usual_unit), UNBOUNDED) for own in (radius, slack)
+        )
 
         def search(finder: Finder, own: np.ndarray) -> np.ndarray:
-            return kernel.rival_places(finder, own, radius, slack, self.halt.flag)
+            return kernel.Rivals(finder, radius, slack, slides).of_nodes(own, self.halt.flag)
 
         return concatenated(self._in_threads(search, nodes), kernel.MOVE)
 
-    def swap(self, nodes: np.ndarray, radius: int) -> np.ndarray:
-        """Try to move each of these subtrees. Returns those that are worth trying again: the
-        ones that had a place as good, and the new."""
-        moves = self.rivals(nodes, radius)
-        old_count = self.tree.node_count
+    def make(self, moves: np.ndarray) -> np.ndarray:
+        """Returns the subtrees that are worth trying again: those that had a move, and the new."""
+        had_move = np.zeros(self.tree.node_count, bool)
+        had_move[moves["node"]] = True
         kernel.make_moves(self.tree, moves, self.random)
-        is_restless = np.arange(self.tree.node_count) >= old_count
-        is_restless[moves["node"]] = True
-        self._settle()
-        return np.flatnonzero(is_restless[self.former_nodes]).astype(np.int32)
+        return self._settle(had_move)
 
-
-def lone_leaf(sample: int) -> Shape:
-    return Shape(np.array([1, NONE], np.int32), np.array([sample, NONE], np.int32))
+    def swap(self, nodes: np.ndarray, radius: float = NEARBY) -> np.ndarray:
+        """Move each of these subtrees to a place that is no worse. Returns what `make` does."""
+        return self.make(self.rivals(nodes, radius))

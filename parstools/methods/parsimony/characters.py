@@ -14,12 +14,18 @@ from parstools.methods.errors import InnerNodeWithoutSample, SamplesNotInTree
 from parstools.methods.parsimony import columns
 from parstools.methods.parsimony.costed import Costed, find_costed
 from parstools.methods.parsimony.patterns import Packed, Patterns, find_patterns
+from parstools.methods.parsimony.sparse import Genomes, Tally, has_few_states
 from parstools.model.alignment import Alignment
+from parstools.model.alphabet import MOLECULAR
 from parstools.model.names import NameIndex
 from parstools.model.tree import Tree
 from parstools.workers import Workers
 
 _MOST_UNITS = 2**60
+# Setting up the dense engine costs as much for this many cells as the sparse one takes for a call.
+_CELLS_PER_CALL = 20
+_FEWEST_SPARSE_CELLS = 100_000
+_MOST_DENSE_CELLS = 300_000_000  # for a stream of trees, beyond which memory matters more
 
 
 class Characters:
@@ -40,16 +46,60 @@ class Characters:
         self.costed = find_costed(alignment, self.variable_sites)
         for costed in self.costed:
             self._plain_sites = np.setdiff1d(self._plain_sites, costed.sites, assume_unique=True)
-        self.reduced = find_patterns(alignment, self._plain_sites, self.workers, reduce=True)
+        self.has_ordered = alignment.ordered is not None and bool(
+            alignment.ordered[self._plain_sites].any()
+        )
         self.scale, self.tolerance = self._choose_scale()
-        units = self.units(self.reduced)
-        self.fixed_units = int(units @ self.reduced.fixed_costs)
-        self.sets = self.reduced.pack(self.reduced.merge_weights(units)).sets
+        self._trees_scored = 0
+
+    @cached_property
+    def is_sparse(self) -> bool:
+        """Whether the sparse engine can score these data, and does so sooner."""
+        alignment, cells = self.alignment, len(self.names) * len(self.variable_sites)
+        if cells < _FEWEST_SPARSE_CELLS or alignment.alphabet.kind not in MOLECULAR:
+            return False
+        if self.has_ordered or self.costed or not has_few_states(alignment):
+            return False
+        # Without a reference genome the runs are from a consensus, so their number is a fair guide.
+        if alignment.coordinates is None and len(alignment.runs) * _CELLS_PER_CALL > 2 * cells:
+            return False
+        return int(self._tally.dissenters.sum()) * _CELLS_PER_CALL < cells
+
+    @cached_property
+    def _tally(self) -> Tally:
+        return Tally(self.alignment, self.variable_sites)
+
+    @cached_property
+    def genomes(self) -> Genomes:
+        """For the sparse engine, which takes every site to be unordered."""
+        units = np.rint(self._site_weights(self.variable_sites) * self.scale).astype(np.int64)
+        return Genomes(self._tally, units, self.workers)
+
+    @cached_property
+    def reduced(self) -> Patterns:
+        """Just what tells trees apart, with equal patterns merged."""
+        return find_patterns(self.alignment, self._plain_sites, self.workers, reduce=True)
+
+    @cached_property
+    def fixed_units(self) -> int:
+        """The length that `reduced` leaves out."""
+        return int(self.units(self.reduced) @ self.reduced.fixed_costs)
+
+    @cached_property
+    def sets(self) -> StateSets:
+        return self.reduced.pack(self.reduced.merge_weights(self.units(self.reduced))).sets
+
+    def _site_weights(self, sites: np.ndarray) -> np.ndarray:
+        by_site = self.alignment.weights
+        return np.ones(len(sites)) if by_site is None else by_site[sites]
 
     def _choose_scale(self) -> tuple[int, int]:
         """Units per change, and the tolerance for ties."""
-        weights = np.concatenate([self.weights(self.reduced), *map(self.weights, self.costed)])
-        total = float(self.weights(self.reduced).sum())
+        plain = self._site_weights(self._plain_sites)
+        if self.has_ordered:
+            plain = self.weights(self.reduced)
+        weights = np.concatenate([plain, *map(self.weights, self.costed)])
+        total = float(plain.sum())
         total += sum(float(self.weights(part).sum()) * part.dearest for part in self.costed)
         room = self.most_units / max(total, 1e-280)
         if room < 1:
@@ -89,8 +139,7 @@ class Characters:
 
     def weights(self, part: Patterns | Costed) -> np.ndarray:
         """What a change in each column costs; or a step at each costed site."""
-        by_site = self.alignment.weights
-        return part.sizes if by_site is None else part.sizes * by_site[part.sites]
+        return part.sizes * self._site_weights(part.sites)
 
     def units(self, part: Patterns | Costed) -> np.ndarray:
         return np.rint(self.weights(part) * self.scale).astype(np.int64)
@@ -135,8 +184,13 @@ class Characters:
     def length(self, tree: Tree) -> int | float:
         """The fewest changes on this tree, over all sites (Fitch 1971; Hartigan 1973).
 
-        Polytomies are hard. Costs O(nodes x patterns / 512), without step matrices.
+        Polytomies are hard. Costs O(nodes x patterns / 512) without step matrices, or O(calls).
         """
+        self._trees_scored += 1
+        if self.is_sparse and not self._repays_dense_setup():
+            return self.to_length(
+                self.genomes.length(self.genomes.tree(tree.parent, self.rows(tree)))
+            )
         scorer = getattr(self._local, "scorer", None)
         if scorer is None or scorer.capacity < len(tree):
             scorer = self._local.scorer = Scorer(self.sets, len(tree))
@@ -144,6 +198,12 @@ class Characters:
         scorer.load(tree.parent, rows)
         costed_units = self._costed_units(lambda part: part.steps(tree, rows))
         return self.to_length(scorer.length() + self.fixed_units + costed_units)
+
+    def _repays_dense_setup(self) -> bool:
+        """Once it is set up, the dense engine is the quicker for each further tree."""
+        cells = len(self.names) * len(self.variable_sites)
+        calls = len(self.names) + int(self._tally.dissenters.sum())
+        return cells < min(self._trees_scored * calls * _CELLS_PER_CALL, _MOST_DENSE_CELLS)
 
     def labelled_length(self, tree: Tree) -> int | float:
         """The weight under the tree's own inner labels (Oggier and Datta, Definition 1)."""

@@ -1,7 +1,7 @@
 """The unordered columns that an alignment's variable sites amount to."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -31,14 +31,31 @@ def variable_sites(alignment: Alignment) -> np.ndarray:
     return np.flatnonzero(variable & (True if alignment.weights is None else alignment.weights > 0))
 
 
+def unordered(codes: np.ndarray, alphabet: Alphabet, sites: np.ndarray) -> Columns:
+    return Columns(codes, alphabet, sites, np.full(len(sites), -1), np.ones(len(sites)))
+
+
 def batches(alignment: Alignment, sites: np.ndarray) -> Iterator[Columns]:
     ordered = np.zeros(len(sites), bool) if alignment.ordered is None else alignment.ordered[sites]
     plain = sites[~ordered]
-    steps = np.full(len(plain), -1)
-    yield Columns(alignment.columns(plain), alignment.alphabet, plain, steps, np.ones(len(plain)))
+    yield unordered(alignment.columns(plain), alignment.alphabet, plain)
     if ordered.any():
         for site, codes in zip(sites[ordered].tolist(), alignment.columns(sites[ordered])):
             yield _steps_of(alignment, site, codes)
+
+
+def as_unordered(alignment: Alignment, sites: np.ndarray) -> Alignment:
+    """The columns of these sites, as an alignment of weighted sites. It takes a cell of memory
+    for each, so it is for small matrices."""
+    plain, *ordered = batches(alignment, sites)
+    sets = alignment.alphabet.sets
+    alphabet = Alphabet(
+        "discrete", sets + BINARY.sets, [""] * (max(map(max, filter(None, sets))) + 2)
+    )
+    codes = np.concatenate([plain.codes, *(own.codes + np.uint16(len(sets)) for own in ordered)])
+    by_site = np.ones(alignment.site_count) if alignment.weights is None else alignment.weights
+    weights = np.concatenate([own.sizes * by_site[own.sites] for own in (plain, *ordered)])
+    return replace(Alignment.from_codes(alignment.names, alphabet, codes.T), weights=weights)
 
 
 def ordered_with_skips(alignment: Alignment, sites: np.ndarray) -> Iterator[tuple[int, np.ndarray]]:

@@ -13,6 +13,7 @@ from parstools.methods.parsimony.ancestors import Reconstruction
 from parstools.methods.parsimony.characters import Characters
 from parstools.methods.parsimony.costed import Costed
 from parstools.methods.parsimony.patterns import Patterns
+from parstools.methods.parsimony.sparse import Genomes
 from parstools.model.tree import Tree
 
 _SCORE_DIGITS = 10
@@ -45,24 +46,55 @@ def fewest_changes(patterns: Patterns) -> np.ndarray:
     return np.array(least, np.int64)
 
 
+def _fewest_sparse_changes(genomes: Genomes) -> np.ndarray:
+    """By site. Each plain cell needs its state, and mixed ones seldom need any more."""
+    starts, calls = genomes.columns
+    sites, states = np.repeat(np.arange(len(genomes.sites)), np.diff(starts)), calls["states"]
+    is_plain = np.bitwise_count(states) == 1
+    needed = np.where(genomes.called > np.diff(starts), genomes.base, 0)
+    np.bitwise_or.at(needed, sites[is_plain], states[is_plain])
+    fewest = np.bitwise_count(needed).astype(np.int64)
+    is_unmet = states & needed[sites] == 0
+    for site in np.unique(sites[is_unmet]).tolist():
+        own = slice(starts[site], starts[site + 1])
+        cells = np.unique(states[own][is_unmet[own]]).tolist()
+        planes = [
+            sum((cell >> state & 1) << place for place, cell in enumerate(cells))
+            for state in range(max(cells).bit_length())
+        ]
+        fewest[site] += _fewest_states(planes, (1 << len(cells)) - 1)
+    return np.maximum(fewest - 1, 0)
+
+
 class Extremes:
     """Each site's minimum changes, on the tree that suits it best, and maximum, on a star."""
 
     def __init__(self, characters: Characters) -> None:
-        patterns = characters.reduced
+        if characters.is_sparse:
+            genomes = characters.genomes
+            sites, column_units = genomes.sites, genomes.units
+            fewest, on_a_star = _fewest_sparse_changes(genomes), genomes.dissenters
+        else:
+            patterns = characters.reduced
+            sites, column_units = patterns.sites, characters.units(patterns)
+            fewest, on_a_star = (
+                np.append(by_pattern, 0)[patterns.pattern_of] + patterns.fixed_costs
+                for by_pattern in (
+                    fewest_changes(patterns),
+                    patterns.sample_count - patterns.holders,
+                )
+            )
 
         def add_up(
-            by_pattern: np.ndarray, steps_of: Callable[[Costed], np.ndarray]
+            changes: np.ndarray, steps_of: Callable[[Costed], np.ndarray]
         ) -> tuple[np.ndarray, int | float]:
-            changes = np.append(by_pattern, 0)[patterns.pattern_of] + patterns.fixed_costs
             units = np.zeros(characters.alignment.site_count, np.int64)
-            np.add.at(units, patterns.sites, changes * characters.units(patterns))
+            np.add.at(units, sites, changes * column_units)
             for part in characters.costed:
                 units[part.sites] = steps_of(part)[part.pattern_of] * characters.units(part)
             return units / characters.scale, characters.to_length(int(units.sum()))
 
-        self.site_minima, self.minimum = add_up(fewest_changes(patterns), Costed.fewest_steps)
-        on_a_star = patterns.sample_count - patterns.holders
+        self.site_minima, self.minimum = add_up(fewest, Costed.fewest_steps)
         self.site_maxima, self.maximum = add_up(on_a_star, lambda part: part.most_steps)
 
 

@@ -12,6 +12,7 @@ from parstools.kernels.parsimony.statesets import SITES_IN_BLOCK, SITES_IN_LANE,
 from parstools.memory import require_memory
 from parstools.methods.parsimony import columns
 from parstools.model.alignment import Alignment
+from parstools.model.alphabet import Alphabet
 from parstools.model.arrays import first_equals, offsets_of
 from parstools.workers import Workers, spans
 
@@ -110,18 +111,33 @@ def find_patterns(
     step = _BATCH_CELLS // (len(alignment) * (1 + state_count // 128))
 
     def describe(span: tuple[int, int]) -> list[tuple[np.ndarray, ...]]:
-        return [
-            (
-                *kernel.describe(batch.codes, *batch.alphabet.arrays, state_count, reduce),
-                batch.sites,
-                batch.steps,
-                batch.sizes,
-            )
-            for batch in columns.batches(alignment, sites[span[0] : span[1]])
-        ]
+        own = columns.batches(alignment, sites[span[0] : span[1]])
+        return [_described(batch, state_count, reduce) for batch in own]
 
     batches = workers.map(describe, spans(0, len(sites), step) or [(0, 0)])
-    described = (part for parts in batches for part in parts)
+    return _patterns_of([part for parts in batches for part in parts], len(alignment), reduce)
+
+
+def patterns_of_bits(cells: np.ndarray) -> Patterns:
+    """The reduced patterns of samples by sites, whose cells have a bit for each state. A negative
+    cell is missing."""
+    distinct, codes = np.unique(cells.T, return_inverse=True)
+    state_count = int(distinct.max()).bit_length()
+    sets = [
+        tuple(state for state in range(state_count) if bits > 0 and bits >> state & 1)
+        for bits in distinct.tolist()
+    ]
+    alphabet = Alphabet("discrete", sets, [""] * state_count)
+    batch = columns.unordered(codes.astype(np.uint16, order="C"), alphabet, np.arange(len(codes)))
+    return _patterns_of([_described(batch, state_count + 1, True)], len(cells), reduce=True)
+
+
+def _described(batch: columns.Columns, state_count: int, reduce: bool) -> tuple[np.ndarray, ...]:
+    by_column = kernel.describe(batch.codes, *batch.alphabet.arrays, state_count, reduce)
+    return *by_column, batch.sites, batch.steps, batch.sizes
+
+
+def _patterns_of(described: list[tuple[np.ndarray, ...]], samples: int, reduce: bool) -> Patterns:
     depths, costs, planes, states, sites, steps, sizes = map(np.concatenate, zip(*described))
     firsts = np.arange(len(depths))
     if reduce:
@@ -135,4 +151,4 @@ def find_patterns(
         # Ties go to the first plane, which should be the lowest state in any order of samples.
         order = np.lexsort((states, np.repeat(np.arange(kept.sum()), depths[kept])))
         planes, states = planes[order], states[order]
-    return Patterns(len(alignment), planes, starts, states, sites, steps, sizes, costs, pattern_of)
+    return Patterns(samples, planes, starts, states, sites, steps, sizes, costs, pattern_of)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from functools import cached_property
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -10,6 +11,7 @@ from parstools.kernels import runs
 from parstools.kernels.sparse.hartigan import Hartigan
 from parstools.kernels.sparse.rows import ANY_STATE, MOST_STATES, MUTATION, SparseRows
 from parstools.kernels.sparse.tree import MutationTree
+from parstools.methods.parsimony.columns import variable_sites
 from parstools.model.alignment import Alignment
 from parstools.model.tree import NONE
 from parstools.workers import Workers, spans
@@ -47,8 +49,8 @@ def has_few_states(alignment: Alignment) -> bool:
 
 
 class Tally:
-    """Of some sites: the state that most samples allow, which is the lowest of equals, and how
-    many samples are called but do not allow it."""
+    """Of some sites: the state that most samples allow, which is the lowest of equals; how
+    many samples are called; and how many of those do not allow it."""
 
     def __init__(self, alignment: Alignment, sites: np.ndarray) -> None:
         self.alignment, self.sites = alignment, sites
@@ -62,7 +64,8 @@ class Tally:
             holders = self._holders(is_called & (self.bits & bit > 0))
             self.base[holders > most] = bit
             most = np.maximum(most, holders)
-        self.dissenters = self._holders(is_called) - most
+        self.called = self._holders(is_called)
+        self.dissenters = self.called - most
 
     def _covering(self, is_marked: np.ndarray) -> np.ndarray:
         alignment = self.alignment
@@ -75,25 +78,36 @@ class Tally:
 
 
 class Genomes:
-    """The tallied sites of an alignment, with their weights in whole units above 0."""
+    """The tallied sites of an alignment that weigh anything, with their weights in whole units."""
 
     def __init__(self, tally: Tally, units: np.ndarray, workers: Workers) -> None:
-        self.sites = tally.sites
-        self.base = tally.base
-        self.units = units
-        self.workers = workers
+        self.tally, self.workers = tally, workers
+        self._is_kept = units > 0
+        self.sites, self.units = tally.sites[self._is_kept], units[self._is_kept]
+        self.base, self.called = tally.base[self._is_kept], tally.called[self._is_kept]
+        self.dissenters = tally.dissenters[self._is_kept]
         source = tally.alignment.for_kernels()
-        self.rows = SparseRows(source, tally.sites, tally.bits, tally.base, units)
+        self.rows = SparseRows(source, self.sites, tally.bits, self.base, self.units)
+
+    def reweighted(self, units: np.ndarray, workers: Workers) -> "Genomes":
+        every_unit = np.zeros(len(self._is_kept), np.int64)
+        every_unit[self._is_kept] = units
+        return Genomes(self.tally, every_unit, workers)
+
+    @cached_property
+    def usual_unit(self) -> int:
+        """What a typical change costs."""
+        return int(np.median(self.units)) if len(self.units) else 1
 
     @cached_property
     def columns(self) -> tuple[np.ndarray, np.ndarray]:
         return self.rows.by_site()
 
-    def tree(self, parent: np.ndarray, rows: np.ndarray) -> MutationTree:
+    def tree(self, parent: np.ndarray, rows: np.ndarray, spare: int = 0) -> MutationTree:
         """From a Tree's `parent`, and each leaf's row. A lone leaf gains a root."""
         if len(parent) == 1:
             parent, rows = np.array([1, NONE], np.int32), np.append(rows, NONE)
-        return MutationTree(self.rows, parent, rows.astype(np.int32, copy=False))
+        return MutationTree(self.rows, parent, rows.astype(np.int32, copy=False), spare)
 
     def length(self, tree: MutationTree) -> int:
         """In units. Costs O(calls), and the nodes above them that they sway."""
@@ -124,7 +138,7 @@ class Genomes:
         def fit_span(span: tuple[int, int]) -> tuple[int, np.ndarray]:
             return self.hartigan(tree, rule).fit_sites(*span, starts, calls, reconstructs)
 
-        return self._joined(fit_span, list(zip(bounds, bounds[1:])))
+        return self._joined(fit_span, list(pairwise(bounds)))
 
     def _joined(
         self,
@@ -136,8 +150,34 @@ class Genomes:
         return Fitted(sum(units for units, _ in parts), mutations)
 
 
+def unweighted(alignment: Alignment, workers: Workers) -> Genomes:
+    """As if each site that is not excluded were unordered, and weighed 1."""
+    sites = variable_sites(alignment)
+    return Genomes(Tally(alignment, sites), np.ones(len(sites), np.int64), workers)
+
+
+class Collapsed(NamedTuple):
+    parent: np.ndarray
+    rows: np.ndarray
+    mutations: np.ndarray
+    origins: np.ndarray  # by node, the one that it was
+
+
+def without_bare_branches(tree: MutationTree, mutations: np.ndarray) -> Collapsed:
+    """Collapse the inner branches that have none of these mutations, which are used up."""
+    is_listed = np.zeros(tree.node_count, np.uint8)
+    is_listed[mutations["node"]] = True
+    parent, rows, origins = tree.columns(is_listed)
+    numbers = np.empty(tree.node_count, np.int32)
+    numbers[origins] = np.arange(len(parent))
+    mutations["node"] = numbers[mutations["node"]]
+    return Collapsed(parent, rows, mutations, origins)
+
+
 def concatenated(parts: list[np.ndarray], record: np.dtype) -> np.ndarray:
     """As bytes, since NumPy joins records field by field."""
     if len(parts) == 1:
         return parts[0]
-    return np.concatenate([np.empty(0, np.uint8), *(own.view(np.uint8) for own in parts)]).view(record)
+    return np.concatenate([np.empty(0, np.uint8), *(own.view(np.uint8) for own in parts)]).view(
+        record
+    )

@@ -7,7 +7,6 @@ from itertools import count
 from parstools.methods.criteria import Objective
 from parstools.methods.parsimony import Characters
 from parstools.methods.search.finish import Finish, ShorterTree
-from parstools.methods.search.halt import Halt
 from parstools.methods.search.leaves import FEWEST_LEAVES, Leaves, star
 from parstools.methods.search.problem import ViewProblem, require_room
 from parstools.methods.search.protocol import Links
@@ -26,9 +25,7 @@ class Search:
         self.characters = characters
         self.settings = settings
         self.workers = workers
-        self.halt = self._first_halt = Halt(settings.seconds)
-        if settings.tests and settings.seconds is not None:  # half is kept for the tests
-            self._first_halt = Halt(settings.seconds / 2)
+        self.halt, self._first_halt = settings.halts()
         self.objective = Objective(characters)
         self._leaves = Leaves(characters.names, self.objective.signatures(every_site=False))
         self._best: tuple[int, Links] | None = None

@@ -2,6 +2,7 @@
 
 from typing import Literal, NamedTuple
 
+from parstools.methods.search.halt import Halt
 from parstools.methods.search.protocol import Moves
 from parstools.methods.search.tuning import Tuning
 from parstools.model.tree import Tree
@@ -23,6 +24,13 @@ class Settings(NamedTuple):
     tests: Literal["consensus", "bremer"] | None = None  # how far each clade is challenged
     tuning: Tuning = Tuning()
 
+    def halts(self) -> tuple[Halt, Halt]:
+        """For the whole search, and for its first stage. Their clocks start now."""
+        whole = Halt(self.seconds)
+        if self.tests and self.seconds is not None:  # half is kept for the tests
+            return whole, Halt(self.seconds / 2)
+        return whole, whole
+
 
 class Consensus(NamedTuple):
     """The clades that no tree found to be as short lacks."""
@@ -33,7 +41,7 @@ class Consensus(NamedTuple):
     proven: bool
     # If the trees that are kept are too few to show it:
     false_clades: int = 0  # on which they agree
-    trees_needed: int = 0
+    trees_needed: int = 0  # if that is known
 
 
 class Found(NamedTuple):

@@ -1,10 +1,11 @@
-"""Pruning and ladderizing, in linear time or one sort. Neither changes a path between leaves."""
+"""Pruning, ladderizing and resolving, in linear time or one sort."""
 
 from dataclasses import replace
 
 import numpy as np
 
 from parstools.kernels.trees import passes
+from parstools.model.arrays import offsets_of
 from parstools.model.tree import NONE, Tree
 
 
@@ -58,3 +59,26 @@ def ladderized(tree: Tree) -> Tree:
         labels=None if tree.labels is None else tree.labels[order],
         supports=None if tree.supports is None else tree.supports[order],
     )
+
+
+def resolved(tree: Tree) -> Tree:
+    """A binary tree that has all this one's splits, and no lengths or labels.
+
+    The k children of a node hang from a heap, whose depth is log k: the node has the place 1, new
+    nodes the places up to k - 1, and the children the next k. Place p hangs from p // 2.
+    """
+    tree = without_unary_nodes(tree)
+    child_counts, above = tree.child_counts, tree.parent[:-1]
+    new_counts = np.maximum(child_counts - 2, 0)
+    first_new = len(tree) + offsets_of(new_counts)
+    children = np.argsort(above, kind="stable")
+    ranks = np.arange(len(children)) - offsets_of(child_counts)[above[children]]
+    new_nodes = np.arange(len(tree), first_new[-1])
+    new_owners = np.repeat(np.arange(len(tree)), new_counts)
+    owners = np.append(new_owners, above[children])
+    places = np.append(new_nodes - first_new[new_owners] + 2, child_counts[above[children]] + ranks)
+    holders = np.where(places < 4, owners, first_new[owners] + places // 2 - 2)
+    samples = np.append(tree.samples, np.full(len(new_nodes), NONE))
+    lengths = np.full(len(holders), np.nan)
+    lower_ends = np.append(new_nodes, children)
+    return Tree.from_edges(lower_ends, holders, lengths, samples, tree.names, tree.root)

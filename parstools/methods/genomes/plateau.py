@@ -1,0 +1,94 @@
+"""The trees of genomes that are as short as one found, and the clades that they all have."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from parstools.kernels.sparse.tangles import crossed_branches
+from parstools.kernels.trees.splits import SplitTable
+from parstools.methods.genomes.swapping import Swapper
+from parstools.methods.parsimony.sparse import Rule
+from parstools.methods.search.settings import Consensus
+from parstools.methods.trees import rooting
+from parstools.methods.trees.splits import Splits
+from parstools.model.tree import Tree
+
+_QUIET_STEPS = 8  # in a row, that lose few clades and give no tree that is still wanted
+_FEW_CLADES = 1e-3
+
+
+class Survey(NamedTuple):
+    trees: list[Tree]  # distinct, and collapsed
+    has_more: bool
+    consensus: Consensus
+
+
+def has_tie(swapper: Swapper) -> bool:
+    """Whether some subtree has another place as good. It stops at the first that it finds."""
+    shares = np.array_split(swapper.every_node(), swapper.tree.node_count // 1000 + 1)
+    return any(len(swapper.rivals(nodes, slides=True)) for nodes in shares)
+
+
+def must_change(swapper: Swapper) -> np.ndarray:
+    """By node: whether every shortest reconstruction has a change on its branch."""
+    mutations = swapper.genomes.refit(swapper.tree, Rule(lists_alternatives=True)).mutations
+    is_certain = np.zeros(swapper.tree.node_count, bool)
+    is_certain[mutations["node"][mutations["above"] & mutations["below"] == 0]] = True
+    return is_certain
+
+
+def with_branches(swapper: Swapper, is_kept: np.ndarray, names: list[str]) -> Tree:
+    """The unrooted tree with just these inner branches."""
+    parent, samples, _ = swapper.tree.columns(is_kept.view(np.uint8))
+    return rooting.unrooted(Tree.without_lengths(parent, samples, names))
+
+
+def survey(swapper: Swapper, names: list[str], keep: int) -> Survey:
+    """Walk at random among trees as short. A shorter one starts this afresh.
+
+    A clade is lost if one of them lacks it, can do without a change on its branch, or has a move
+    as good that crosses it. So none of the true strict consensus is lost, but others may stay.
+    """
+    while (found := _walk(swapper, names, keep)) is None:
+        pass
+    return found
+
+
+def _walk(swapper: Swapper, names: list[str], keep: int) -> Survey | None:
+    length, table = swapper.length, SplitTable(keeps_sides=False)
+    first = rooting.unrooted(Tree.without_lengths(*swapper.shape, names))
+    first_splits = Splits.of(first.parent, first.samples, table).numbers
+    standing = in_all_kept = np.unique(first_splits[first_splits >= 0])
+    trees: dict[bytes, Tree] = {}
+    nodes = swapper.every_node()
+    quiet_steps = 0
+    while True:
+        moves = swapper.rivals(nodes, slides=True)
+        numbers = Splits.of(*swapper.shape, table).numbers
+        own = np.unique(numbers[numbers >= 0])
+        is_new = len(trees) <= keep and own.tobytes() not in trees
+        if is_new:
+            trees[own.tobytes()] = Tree.without_lengths(*swapper.shape, names)
+            if len(trees) <= keep:
+                in_all_kept = np.intersect1d(in_all_kept, own, assume_unique=True)
+        is_crossed = crossed_branches(swapper.tree, moves)
+        firm = np.setdiff1d(numbers[must_change(swapper)], numbers[is_crossed])
+        lost = np.setdiff1d(standing, firm, assume_unique=True)
+        standing = np.setdiff1d(standing, lost, assume_unique=True)
+        quiet_steps = 0 if is_new or len(lost) > _FEW_CLADES * len(standing) else quiet_steps + 1
+        if quiet_steps == _QUIET_STEPS or swapper.halt:
+            break
+        restless = swapper.make(moves)
+        nodes = restless if is_new and len(trees) > _QUIET_STEPS else swapper.every_node()
+        if swapper.length < length:
+            return None
+    is_kept = np.isin(first_splits, standing) | first.is_leaf
+    is_kept[first.root] = True
+    consensus = Consensus(
+        first.keeping(is_kept),
+        clades=len(standing),
+        untested=len(standing),
+        proven=False,
+        false_clades=len(in_all_kept) - len(standing),
+    )
+    return Survey(list(trees.values())[:keep], len(trees) > keep, consensus)

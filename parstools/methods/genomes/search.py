@@ -1,0 +1,144 @@
+"""The search for a shortest tree of genomes: grow one, then swap and search its tangles in turn."""
+
+from collections.abc import Iterator
+from itertools import count
+
+from parstools.methods.criteria import Objective
+from parstools.methods.genomes import growth, plateau, sectors
+from parstools.methods.genomes.stopping import DiminishingReturns
+from parstools.methods.genomes.swapping import EVERYWHERE, NEARBY, Shape, Swapper
+from parstools.methods.parsimony import Characters
+from parstools.methods.parsimony.sparse import unweighted
+from parstools.methods.search import Search
+from parstools.methods.search.settings import Found, Settings, derived_seed
+from parstools.methods.trees.shape import resolved
+from parstools.model.tree import Tree
+from parstools.workers import Workers
+
+_FEWEST_SAMPLES = 300
+_MOST_SAMPLES_TESTED = 1000
+_FIRST_SWEEPS = 2
+_PLATEAU_STEPS = 4  # after each sweep, for the subtrees that have places as good
+_ROUNDS_PER_FAR_SWEEP = 6
+
+
+def suits(characters: Characters) -> bool:
+    """Whether these are many sequences that differ little, under no terms but their weights."""
+    analysis = characters.alignment.analysis
+    is_plain = not analysis.constraints and analysis.concavity is None
+    return is_plain and len(characters.names) >= _FEWEST_SAMPLES and characters.is_sparse
+
+
+def best_suited(
+    characters: Characters, settings: Settings, workers: Workers
+) -> "Search | GenomeSearch":
+    """Proofs, plain climbs and tests of clades are the dense search's, whatever the data."""
+    is_tested = settings.tests == "bremer" or (
+        settings.tests and len(characters.names) <= _MOST_SAMPLES_TESTED
+    )
+    if not (settings.exact or settings.moves or is_tested) and suits(characters):
+        return GenomeSearch(characters, settings, workers)
+    starts = tuple(_completed(characters, tree, settings.seed) for tree in settings.starts)
+    return Search(characters, settings._replace(starts=starts), workers)
+
+
+class GenomeSearch:
+    """`best_so_far` and `stop` may be called from another thread while `run` is at work."""
+
+    def __init__(self, characters: Characters, settings: Settings, workers: Workers) -> None:
+        self.characters = characters
+        self.settings = settings
+        self.workers = workers
+        self.halt, self._first_halt = settings.halts()
+        self.objective = Objective(characters)
+        self._target = None if settings.target is None else self.objective.to_units(settings.target)
+        self._best: tuple[int, Shape] | None = None
+
+    def best_so_far(self) -> Tree | None:
+        return None if self._best is None else self._binary(self._best[1])
+
+    def stop(self) -> None:
+        self._first_halt.set()
+        self.halt.set()
+
+    def run(self) -> Found:
+        settings, names = self.settings, self.characters.names
+        best = self._explore(settings.seed, settings.starts)
+        hits = 1
+        for number in count(1):
+            if hits >= settings.hits or self._first_halt:
+                break
+            again = self._explore(derived_seed(settings.seed, number), ())
+            if again.length < best.length:
+                best, hits = again, 0
+            hits += again.length == best.length
+        best.halt = self.halt
+        consensus = None
+        if settings.tests:
+            explored_length = best.length
+            trees, has_more, consensus = plateau.survey(best, names, settings.keep)
+            hits = hits if best.length == explored_length else 1
+        else:
+            trees, has_more = [self._binary(best.shape)], plateau.has_tie(best)
+        length = self.objective.score(trees[0])
+        timed_out = bool(self._first_halt)
+        return Found(trees, length, False, has_more, timed_out, hits, consensus)
+
+    def _binary(self, shape: Shape) -> Tree:
+        return resolved(Tree.without_lengths(*shape, self.characters.names))
+
+    def _explore(self, seed: int, starts: tuple[Tree, ...]) -> Swapper:
+        """From the shortest of the starts. The first tree is finished even if time is up."""
+        shapes: list[Shape | None] = [
+            Shape(tree.parent, self.characters.find_rows(tree)) for tree in starts
+        ]
+        grown = (
+            growth.grow(self.characters.genomes, shape, seed, self._show_growth)
+            for shape in shapes or [None]
+        )
+        swapper = min(grown, key=lambda swapper: swapper.length)
+        swapper.halt = self._first_halt
+        for share in _improve(swapper, seed, has_target=self._target is not None):
+            if self._best is None or swapper.length <= self._best[0]:
+                self._best = swapper.length, swapper.shape
+            self.workers.progress(f"best length {self.objective.to_score(self._best[0])}", share)
+            if swapper.halt or (self._target is not None and swapper.length <= self._target):
+                break
+        return swapper
+
+    def _show_growth(self, share: float) -> None:
+        self.workers.progress("adding samples", share)
+
+
+def _improve(swapper: Swapper, seed: int, has_target: bool) -> Iterator[float]:
+    """Yields before each step, with how near the end seems."""
+    rule = DiminishingReturns(swapper.tree.node_count, has_target)
+    for number in count(-_FIRST_SWEEPS):
+        if number >= 0:
+            yield rule.progress
+            sectors.search_sectors(swapper, number, derived_seed(seed, number))
+        yield rule.progress
+        is_far = number % _ROUNDS_PER_FAR_SWEEP == _ROUNDS_PER_FAR_SWEEP - 1
+        restless = swapper.swap(swapper.every_node(), EVERYWHERE if is_far else NEARBY)
+        for _ in range(_PLATEAU_STEPS):
+            yield rule.progress
+            restless = swapper.swap(restless)
+        if number >= -1:
+            rule.record(swapper.length)
+        if rule.is_met:
+            break
+    yield 1
+
+
+def _completed(characters: Characters, tree: Tree, seed: int) -> Tree:
+    """A start for the dense search: the tree, with the samples that it lacks.
+
+    They are placed as if every site were unordered and weighed 1.
+    """
+    rows = characters.find_rows(tree)
+    if len(tree.leaves) == len(characters.names):
+        return tree
+    genomes = unweighted(characters.alignment, characters.workers)
+    return Tree.without_lengths(
+        *growth.grow(genomes, Shape(tree.parent, rows), seed).shape, characters.names
+    )
