@@ -1,6 +1,7 @@
 """Seeded generators of inputs."""
 
 from collections.abc import Iterator
+from itertools import islice
 
 import numpy as np
 
@@ -69,3 +70,61 @@ def random_trees(names: list[str], count: int, scale: float = 1, seed: int = 1) 
             first, second = loose.pop(int(one * len(loose))), loose.pop(int(other * len(loose)))
             loose.append(f"({first}:{left * scale:.4f},{second}:{right * scale:.4f})")
         yield loose[0] + ";\n"
+
+
+def epidemic(count: int, missing: float, seed: int = 1) -> tuple[Iterator[str], np.ndarray]:
+    """MAPLE text for an epidemic of 30,000 sites, and for each genome the one that it came from.
+
+    A genome copies an earlier one, more likely a recent one, with 1.5 changes on average. Rates
+    vary across sites, and two changes in three are transitions. Runs of N hide the share `missing`
+    of all cells, unevenly: they fall mostly on poor samples, and half of them on weak amplicons.
+    """
+    sites, amplicon = 30_000, 300
+    rng = np.random.default_rng(seed)
+    reference = rng.integers(4, size=sites).tolist()
+    sources = (np.arange(count) * rng.random(count) ** 0.5).astype(int)
+    change_counts = rng.poisson(1.5, count)
+    rates, weaknesses = rng.gamma(0.5, size=sites), rng.gamma(0.3, size=sites // amplicon)
+    changed = iter(rng.choice(sites, change_counts.sum(), p=rates / rates.sum()).tolist())
+    steps = iter(rng.choice([1, 2, 2, 2, 2, 3], change_counts.sum()).tolist())
+    run_counts = rng.poisson(rng.gamma(0.7, missing * sites / amplicon / 0.7, count))
+    total = run_counts.sum()
+    dropouts = amplicon * rng.choice(len(weaknesses), total, p=weaknesses / weaknesses.sum())
+    run_starts = np.where(rng.random(total) < 0.5, dropouts, rng.integers(sites, size=total))
+    starts = iter(run_starts.tolist())
+
+    def records() -> Iterator[str]:
+        yield f">reference\n{BASES[reference].tobytes().decode()}\n"
+        genomes: list[tuple[int, ...]] = []  # each difference is 4 times its site, plus its base
+        for number, source in enumerate(sources.tolist()):
+            bases = {each >> 2: each & 3 for each in genomes[source]} if number else {}
+            for site in islice(changed, change_counts[number]):
+                bases[site] = (bases.get(site, reference[site]) + next(steps)) % 4
+            genomes.append(tuple(4 * at + own for at, own in bases.items() if own != reference[at]))
+            runs = [(at, min(at + amplicon, sites)) for at in islice(starts, run_counts[number])]
+            yield f">s{number}\n" + "".join(_maple_lines(genomes[-1], runs))
+
+    return records(), sources
+
+
+def _maple_lines(differences: tuple[int, ...], runs: list[tuple[int, int]]) -> Iterator[str]:
+    entries = [(start, False, stop) for start, stop in runs]
+    entries += [(each >> 2, True, each & 3) for each in differences]
+    hidden_to = 0
+    for site, is_base, value in sorted(entries):
+        if is_base and site >= hidden_to:
+            yield f"{'acgt'[value]}\t{site + 1}\n"
+        elif not is_base and value > hidden_to:
+            yield f"n\t{max(site, hidden_to) + 1}\t{value - max(site, hidden_to)}\n"
+            hidden_to = value
+
+
+def tree_of_copies(sources: np.ndarray) -> str:
+    """The true tree, where genome i copied sources[i]."""
+    texts = [[f"s{number}"] for number in range(len(sources))]
+    for number in range(len(sources) - 1, -1, -1):
+        own = texts.pop()
+        text = own[0] if len(own) == 1 else f"({','.join(own)})"
+        if number:
+            texts[sources[number]].append(text)
+    return text + ";\n"

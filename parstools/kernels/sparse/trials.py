@@ -35,7 +35,9 @@ class Trials:
     clade_keys: Words  # by node: the sum of its leaves' keys
     lengths: Longs  # by node, in the tree as it is now
     distances: Longs
-    scanned_for: Longs  # by node: the last query whose ties were sought there
+    # By node, the last query for which it was so marked:
+    scanned_for: Longs
+    contested_for: Longs
     shapes: Words  # of the trees that one sample's ties give
     shape_count: Index
     ancestors: Nodes  # as they were before the trial
@@ -45,7 +47,8 @@ class Trials:
         self.old_count = self.tree.node_count
         room: Index = self.old_count + 2
         self.clade_keys = np.zeros(room, np.uint64)
-        self.lengths, self.distances, self.scanned_for = np.zeros((3, room), np.int64)
+        self.lengths, self.distances = np.zeros((2, room), np.int64)
+        self.scanned_for, self.contested_for = np.zeros((2, room), np.int64)
         self.shapes = np.empty(4 * room, np.uint64)  # a place may be tried twice
         self.ancestors = np.empty(room, NODE)
         for node in range(self.tree.root):
@@ -85,18 +88,24 @@ class Trials:
     @cython.exceptval(-1, check=False)
     def try_from(self, sample: Index, top: Index) -> cython.int:
         least: Long = self.placer.least_cost
+        query: Long = self.placer.finder.query_number
         node: Index = top
         while node != NONE:
-            if self.scanned_for[node] == self.placer.finder.query_number:
+            if self.scanned_for[node] == query:
                 node = self.tree.after_subtree(node, top)
                 continue
             price: Price = self.placer.finder.price(node)
-            if node != self.tree.root and price.on_branch == least and self.is_contested(node):
-                self.try_place(sample, Place(node, True), False)
+            if node != self.tree.root and price.on_branch == least:
+                is_cheaper: cython.bint = (
+                    self.placer.finder.price(self.tree.parent(node)).at_node > least
+                )
+                if is_cheaper or self.contested_for[node] == query:
+                    self.try_place(sample, Place(node, True), False)
             if price.at_node == least and not self.tree.is_leaf(node):
                 self.try_place(sample, Place(node, False), False)
+                self.mark_contested()
             if price.at_node == least or (node != top and self.may_return(node)):
-                self.scanned_for[node] = self.placer.finder.query_number
+                self.scanned_for[node] = query
                 node = self.tree.after(node, top)
             else:
                 node = self.tree.after_subtree(node, top)
@@ -105,16 +114,18 @@ class Trials:
     @cython.cfunc
     @cython.nogil
     @cython.exceptval(check=False)
-    def is_contested(self, node: Index) -> cython.bint:
-        """Whether a branch lists a site at which the sample rules out a state of the parent.
-        Otherwise a place on the branch gives the same tree as one at the parent."""
-        at: Index = self.tree.nodes[node].first_mutation
-        while at != NONE:
-            mutation: Mutation = self.tree.mutations[at]
-            if mutation.above & ~self.placer.finder.query.states[mutation.site]:
-                return True
-            at = mutation.next_on_branch
-        return False
+    def mark_contested(self) -> cython.void:
+        """After a trial at a node, mark the subtrees that list a site that it swayed. On the
+        branch of any other child, the sample would give the same tree again."""
+        query: Long = self.placer.finder.query_number
+        for place in range(self.placer.swayed.listed_count):
+            at: Index = self.tree.first_at_site[self.placer.swayed.listed[place]]
+            while at != NONE:
+                node: Index = self.tree.mutations[at].node
+                while node != NONE and self.contested_for[node] != query:
+                    self.contested_for[node] = query
+                    node = self.tree.parent(node)
+                at = self.tree.mutations[at].next_at_site
 
     @cython.cfunc
     @cython.nogil

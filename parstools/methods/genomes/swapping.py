@@ -37,22 +37,30 @@ class Swapper:
         self._rule = Rule(preferred=genomes.base)
         self.load(shape)
 
-    def load(self, shape: Shape) -> None:
+    def load(self, shape: Shape) -> np.ndarray:
+        """Returns, for each node, the one of `shape` that it was."""
         self.tree = self.genomes.tree(*shape)
-        self._collapse(*self.genomes.fit(self.tree, self._rule))
+        return self._collapse(*self.genomes.fit(self.tree, self._rule))
 
-    def _collapse(self, length: int, mutations: np.ndarray) -> None:
-        parent, samples, mutations, self._origins = without_bare_branches(self.tree, mutations)
+    def _collapse(self, length: int, mutations: np.ndarray) -> np.ndarray:
+        parent, samples, mutations, origins = without_bare_branches(self.tree, mutations)
         self.length, self.shape = length, Shape(parent, samples)
         self.tree = self.genomes.tree(parent, samples)
+        sides = np.flatnonzero(parent == self.tree.root)
+        if len(sides) == 2 and len(parent) > 3:  # the root would make two branches of one split
+            is_kept = np.ones(len(parent), np.uint8)
+            is_kept[sides[samples[sides].argmin()]] = False
+            parent, samples, kept = self.tree.columns(is_kept)
+            return origins[kept[self.load(Shape(parent, samples))]]
         self.tree.annotate(mutations)
         self.index = GainIndex(self.tree)
+        return origins
 
     def _settle(self, is_marked: np.ndarray) -> np.ndarray:
         """After a change. Returns, by their new numbers, the marked nodes and the new ones."""
         is_marked = np.append(is_marked, np.ones(self.tree.node_count - len(is_marked), bool))
-        self._collapse(*self.genomes.refit(self.tree, self._rule))
-        return np.flatnonzero(is_marked[self._origins]).astype(np.int32)
+        origins = self._collapse(*self.genomes.refit(self.tree, self._rule))
+        return np.flatnonzero(is_marked[origins]).astype(np.int32)
 
     def _in_threads(
         self, search: Callable[[Finder, np.ndarray], np.ndarray], queries: np.ndarray
