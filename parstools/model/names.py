@@ -1,7 +1,7 @@
 """Sample names: what makes a list of them valid, and how two lists are matched."""
 
 from collections.abc import Callable, Mapping, Sequence
-from itertools import count, islice
+from itertools import count, islice, repeat
 
 import numpy as np
 
@@ -84,7 +84,7 @@ class NameIndex:
         self._found = np.empty(0, np.int32)
 
     def _places(self, words: Sequence[str]) -> dict[str, int]:
-        places = {word: index for index, word in enumerate(words)}
+        places = dict(zip(words, count()))
         if len(places) < len(words):
             places |= {word: self.AMBIGUOUS for at, word in enumerate(words) if places[word] != at}
         return places
@@ -113,7 +113,11 @@ class NameIndex:
         """`find` for each name. The trees of a stream share one growing table, looked up once."""
         known = self._found if table is self._table else self._found[:0]
         if len(known) < len(table):
-            known = np.append(known, [self.find(name) for name in table[len(known) :]])
+            new = table[len(known) :]
+            found = np.array(list(map(self.exact.get, new, repeat(self.ABSENT))))
+            for at in np.flatnonzero(found < 0).tolist():
+                found[at] = self.find(new[at])
+            known = np.append(known, found)
         self._table, self._found = table, known.astype(np.int32, copy=False)
         return self._found
 

@@ -15,7 +15,7 @@ from google.protobuf.message import DecodeError
 
 from parstools.errors import DataError
 from parstools.formats.genomes import usher_schema as schema
-from parstools.formats.genomes.bases import BASES, SYMBOL_OF
+from parstools.formats.genomes.bases import ANY_BASE, BASES, SYMBOL_OF
 from parstools.formats.genomes.vcf import Batch, Records
 from parstools.formats.quoting import quote
 from parstools.formats.source import Source, decode
@@ -30,6 +30,10 @@ from parstools.model.tree import NONE, Tree
 _NEEDS_QUOTES = re.compile(rb"""[\s'"\[\]]""")
 _WORD = re.compile(r"(?<=[(),])[^(),:;]+")
 _CONDENSED_LEAF = re.compile(r"node_\d+_condensed_\d+_leaves")
+_SET_OF_BASES = {
+    tuple(base for base in range(len(BASES)) if bits >> base & 1): bits
+    for bits in range(ANY_BASE + 1)
+}
 _MAKE_AGAIN = "it may be cut short or damaged, so fetch or make it again"
 
 
@@ -101,8 +105,7 @@ def _parse(file: Any, name: str) -> Annotated:
     numbers: dict[bytes, int] = {}
     kinds = [numbers.setdefault(each, len(numbers)) for each in chain.from_iterable(by_branch)]
     distinct = list(map(schema.Mutation.FromString, numbers))
-    columns = np.array([_columns_of(each, name) for each in distinct], np.int32).reshape(-1, 3)
-    positions, references, new = columns[kinds].T
+    positions, references, new = _columns_of(distinct, name)[:, np.array(kinds, int)]
     preorder = tree.preorder()
     nodes = np.repeat(preorder, list(map(len, by_branch)))
     counts = np.bincount(nodes[positions > 0], minlength=len(tree))
@@ -128,16 +131,15 @@ def _tree_of(text: bytes, name: str) -> Tree:
     return replace(next(newick.parse([text.rstrip(b";") + b";"], name)), place=name)
 
 
-def _columns_of(mutation: Any, name: str) -> tuple[int, int, int]:
-    """Its position, which is 0 if it is masked, and its reference and new bases as sets."""
-    if mutation.position < 0:
-        return 0, 0, 0
-    reference, new = mutation.reference, mutation.new[:]
-    if not (
-        mutation.position and new and 0 <= min(reference, *new) <= max(reference, *new) < len(BASES)
-    ):
+def _columns_of(mutations: list[Any], name: str) -> np.ndarray:
+    """Three rows: positions, below 0 if masked, and the reference and new bases as sets."""
+    positions = np.array([each.position for each in mutations], np.int32)
+    references = [_SET_OF_BASES.get((each.reference,), 0) for each in mutations]
+    new = [_SET_OF_BASES.get(tuple(sorted(each.new[:])), 0) for each in mutations]
+    columns = np.array([positions, references, new], np.int32)
+    if not columns[:, positions >= 0].all():
         raise DataError(f"has a mutation with no position or no base; {_MAKE_AGAIN}", name)
-    return mutation.position, 1 << reference, sum({1 << base for base in new})
+    return columns
 
 
 def _uncondensed(tree: Tree, condensed: Any, name: str) -> tuple[Tree, np.ndarray]:

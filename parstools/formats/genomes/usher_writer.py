@@ -17,8 +17,8 @@ from parstools.model.changes import Changes
 from parstools.model.names import packed
 from parstools.model.tree import Tree
 
-_NEWICK_MARK = re.compile(r"[(),:;]")
-_INNER_NODE = re.compile(r"node_\d+(_condensed_\d+_leaves)?")
+# Among names, one to a line: Newick's marks, and what UShER calls its own nodes.
+_MISREAD = re.compile(r"[(),:;]|\nnode_\d+(_condensed_\d+_leaves)?\n")
 _SHAPE = (len(BASES),) * 2
 
 
@@ -31,10 +31,10 @@ def reference_states(alignment: Alignment) -> np.ndarray:
     if strays := sorted(set(states).difference(BASES)):
         problem = f"a .pb holds only A, C, G and T, but '{strays[0]}' is a state here"
         raise DataError(f"{problem}; drop --gaps state and --literal")
-    for name in alignment.names:
-        if _NEWICK_MARK.search(name) or _INNER_NODE.fullmatch(name):
-            problem = f"UShER would misread the name '{name}'"
-            raise DataError(f"{problem}; rename it with pars-seq --rename and pars-tree --rename")
+    if _MISREAD.search("\n".join(["", *alignment.names, ""])):
+        name = next((name for name in alignment.names if _MISREAD.search(f"\n{name}\n")), "")
+        problem = f"UShER would misread the name '{name}'"
+        raise DataError(f"{problem}; rename it with pars-seq --rename and pars-tree --rename")
     if coordinates is None:
         return np.full(alignment.site_count, -1)
     if len(coordinates.chromosomes) > 1:
@@ -50,11 +50,11 @@ def write(
     tree: Tree,
     changes: Changes,
     root_states: np.ndarray,
-    commonest_states: np.ndarray,
+    stand_in: np.ndarray,
     clades: Sequence[bytes] = (),
     digest: bytes | None = None,
 ) -> Iterator[bytes]:
-    """The root's branch leads from the reference genome, or else from the commonest states.
+    """The root's branch leads from the reference genome, or if there is none from `stand_in`.
 
     `changes` are by node and then site. `clades` and `digest` are those of a .pb that was read.
     """
@@ -62,7 +62,7 @@ def write(
     root = base_of[root_states]
     coordinates = alignment.coordinates
     if coordinates is None:
-        reference = base_of[commonest_states]
+        reference = base_of[stand_in]
         positions, chromosome = np.arange(1, alignment.site_count + 1), REFERENCE_NAME
         digest = digest_of(np.frombuffer(BASES.encode() + b"N", np.uint8)[reference])
     else:

@@ -3,6 +3,7 @@
 import re
 from array import array
 from collections.abc import Callable, Iterable, Iterator
+from functools import partial
 from itertools import chain
 from typing import Any, NamedTuple
 
@@ -93,7 +94,7 @@ class _Reader:
         self.name = name
         self.symbolic = symbolic
         self.translate = translate
-        self.words = NameTable(lambda spelling: _name_of(decode(spelling, name)))
+        self.words = NameTable(partial(_name_of, name))
         self.text = b""  # what is not yet parsed
         self.count = 0  # of trees so far
         self._line, self._line_offset = 1, 0
@@ -187,10 +188,13 @@ def _supports(text: bytes, parser: kernel.Parser) -> np.ndarray | None:
     return supports
 
 
-def _name_of(word: str) -> str:
+def _name_of(place: str, spelling: bytes) -> str:
     """A comment within a bare word is no part of it."""
-    if "[" not in word or word[0] in "'\"":
+    word = decode(spelling, place)
+    if word[0] in "'\"":
         return unquote(word)
+    if "[" not in word:
+        return word
     kept, depth = [], 0
     for letter in word:
         depth += letter == "["

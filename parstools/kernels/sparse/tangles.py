@@ -107,25 +107,29 @@ def find_tangles(tree: MutationTree, moves: Moves, most_branches: Index) -> np.n
 
 
 def spell_ends(
-    tree: MutationTree, genome: Genome, branches: Ints, ends: Ints, is_tip: Bytes
+    tree: MutationTree, genome: Genome, nodes: Ints, is_tip: Bytes, ends: Longs
 ) -> tuple:
-    """The sites that these branches list, and the states there of each of the nodes `ends`. A tip
-    stands for its whole subtree, and so may be missing."""
+    """The sites that can tell a sector's trees apart, and the states there of its `ends`, which
+    index its `nodes`. The last node is the top. A tip stands for its whole subtree."""
     with cython.nogil:
-        genome.clear()
-        for branch in range(branches.shape[0]):
-            at: Index = tree.nodes[branches[branch]].first_mutation
+        genome.clear()  # it serves first as a set of sites, each with a flag for its state
+        for place in range(nodes.shape[0] - 1):
+            at: Index = tree.nodes[nodes[place]].first_mutation
             while at != NONE:
-                genome.call(tree.mutations[at].site, 0)
+                site: Index = tree.mutations[at].site
+                may_inform: cython.bint = genome.is_listed[site] or not is_tip[place]
+                genome.call(site, 0)
+                genome.states[site] = may_inform
                 at = tree.mutations[at].next_on_branch
-    sites: Ints = np.sort(genome.listed[: genome.listed_count])
+    listed = np.sort(genome.listed[: genome.listed_count])
+    sites: Ints = listed[np.asarray(genome.states)[listed] > 0]
     cells: IntRows = np.empty((ends.shape[0], sites.shape[0]), np.int32)
     with cython.nogil:
         for row in range(ends.shape[0]):
-            if is_tip[row]:
-                genome.spell_subtree(tree, ends[row])
+            if is_tip[ends[row]]:
+                genome.spell_subtree(tree, nodes[ends[row]])
             else:
-                genome.spell_ancestor(tree, ends[row])
+                genome.spell_ancestor(tree, nodes[ends[row]])
             for column in range(sites.shape[0]):
                 cells[row, column] = genome.states[sites[column]]
     return np.asarray(sites), np.asarray(cells)

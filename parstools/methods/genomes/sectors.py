@@ -81,13 +81,13 @@ class _Solver:
         child_counts = np.bincount(parent[:-1], minlength=len(nodes))
         is_end = (child_counts == 0) | (child_counts < self.child_counts[nodes])
         is_end[-1] = True
-        ends = np.flatnonzero(is_end)[::-1]
+        ends = np.flatnonzero(is_end)[::-1].copy()
         if len(ends) < _FEWEST_ENDS or self.swapper.halt:
             return None
         leaf_of = np.full(len(nodes), NONE)
         leaf_of[ends] = np.arange(len(ends))
         links = link_kernel.from_parents(parent, leaf_of, len(ends))
-        problem = self._problem(branches, nodes[ends], child_counts[ends] == 0)
+        problem = self._problem(nodes, child_counts == 0, ends)
         climber = problem.climber(derived_seed(self.seed, int(branches[0])), self.swapper.halt)
         climber.load(links)
         length = climber.length
@@ -97,12 +97,12 @@ class _Solver:
         tactics.keep_best_of(climber, self.scale, links, length)
         return _Solved(branches, nodes[ends], climber.links())
 
-    def _problem(self, branches: np.ndarray, ends: np.ndarray, is_tip: np.ndarray) -> ViewProblem:
+    def _problem(self, nodes: np.ndarray, is_tip: np.ndarray, ends: np.ndarray) -> ViewProblem:
         genomes = self.swapper.genomes
         if not hasattr(self._local, "genome"):
             self._local.genome = Genome(genomes.rows)
         sites, cells = kernel.spell_ends(
-            self.swapper.tree, self._local.genome, branches, ends, is_tip.view(np.uint8)
+            self.swapper.tree, self._local.genome, nodes, is_tip.view(np.uint8), ends
         )
         patterns = patterns_of_bits(cells)
         sets = patterns.pack(patterns.merge_weights(genomes.units[sites])).sets

@@ -121,7 +121,9 @@ def find_patterns(
 def patterns_of_bits(cells: np.ndarray) -> Patterns:
     """The reduced patterns of samples by sites, whose cells have a bit for each state. A negative
     cell is missing."""
-    distinct, codes = np.unique(cells.T, return_inverse=True)
+    ordered = np.sort(np.append(cells, np.int32(1)))
+    distinct = ordered[np.diff(ordered, prepend=ordered[0] - 1) > 0]
+    codes = distinct.searchsorted(cells.T)
     state_count = int(distinct.max()).bit_length()
     sets = [
         tuple(state for state in range(state_count) if bits > 0 and bits >> state & 1)
