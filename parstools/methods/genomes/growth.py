@@ -10,9 +10,9 @@ from parstools.methods.search.halt import Halt
 from parstools.model.tree import NONE
 
 # A batch adds this share to the tree. Its samples do not see each other until they are swapped.
-_BATCH_SHARE = 0.25
+_BATCH_SHARE = 0.2
 # Samples go in random order, but those that lack over this share of sites wait for fuller ones.
-_MISSING_STEP = 0.05
+_MISSING_STEP = 0.01
 
 
 def grow(

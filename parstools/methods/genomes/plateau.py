@@ -1,20 +1,24 @@
 """The trees of genomes that are as short as one found, and the clades that they all have."""
 
+from collections.abc import Iterator
+from itertools import count
 from typing import NamedTuple
 
 import numpy as np
 
 from parstools.kernels.sparse.tangles import crossed_branches
 from parstools.kernels.trees.splits import SplitTable
+from parstools.methods.genomes import sectors
 from parstools.methods.genomes.swapping import Swapper
 from parstools.methods.parsimony.sparse import Rule
-from parstools.methods.search.settings import Consensus
+from parstools.methods.search.settings import Consensus, derived_seed
 from parstools.methods.trees import rooting
 from parstools.methods.trees.splits import Splits
 from parstools.model.tree import Tree
 
 _QUIET_STEPS = 8  # in a row, that lose few clades and give no tree that is still wanted
-_FEW_CLADES = 1e-3
+_FEW_CLADES = 1e-3  # as a share of those that stand
+_STEPS_PER_SECTOR_ROUND = 3
 
 
 class Survey(NamedTuple):
@@ -43,18 +47,21 @@ def with_branches(swapper: Swapper, is_kept: np.ndarray, names: list[str]) -> Tr
     return rooting.unrooted(Tree.without_lengths(parent, samples, names))
 
 
-def survey(swapper: Swapper, names: list[str], keep: int) -> Survey:
+def survey(swapper: Swapper, names: list[str], keep: int, seed: int) -> Survey:
     """Walk at random among trees as short. A shorter one starts this afresh.
 
     A clade is lost if one of them lacks it, can do without a change on its branch, or has a move
     as good that crosses it. So none of the true strict consensus is lost, but others may stay.
     """
-    while (found := _walk(swapper, names, keep)) is None:
+    swapper.acctran = False
+    swapper.load(swapper.shape)
+    seeds = (derived_seed(seed, 0, number) for number in count())
+    while (found := _walk(swapper, names, keep, seeds)) is None:
         pass
     return found
 
 
-def _walk(swapper: Swapper, names: list[str], keep: int) -> Survey | None:
+def _walk(swapper: Swapper, names: list[str], keep: int, seeds: Iterator[int]) -> Survey | None:
     length, table = swapper.length, SplitTable(keeps_sides=False)
     first = rooting.unrooted(Tree.without_lengths(*swapper.shape, names))
     first_splits = Splits.of(first.parent, first.samples, table).numbers
@@ -80,6 +87,9 @@ def _walk(swapper: Swapper, names: list[str], keep: int) -> Survey | None:
             break
         restless = swapper.make(moves)
         nodes = restless if is_new and len(trees) > _QUIET_STEPS else swapper.every_node()
+        if quiet_steps % _STEPS_PER_SECTOR_ROUND == 1:  # to ties that no single move reaches
+            sectors.search_sectors(swapper, quiet_steps // _STEPS_PER_SECTOR_ROUND, next(seeds))
+            nodes = swapper.every_node()
         if swapper.length < length:
             return None
     is_kept = np.isin(first_splits, standing) | first.is_leaf

@@ -26,7 +26,7 @@ def replicates(
         for _ in range(_PLATEAU_STEPS):
             restless = swapper.swap(restless)
         # So far, a subtree that is missing at a clade's sites has been kept out of it.
-        swapper.make(swapper.rivals(swapper.every_node(), slides=True))
+        swapper.swap(swapper.every_node(), slides=True)
         return plateau.with_branches(swapper, plateau.must_change(swapper), characters.names)
 
     return workers.track("replicates", workers.map(replicate, numbers), len(numbers))

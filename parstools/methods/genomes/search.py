@@ -15,7 +15,9 @@ from parstools.methods.trees.shape import resolved
 from parstools.model.tree import Tree
 from parstools.workers import Workers
 
-_FEWEST_SAMPLES = 300
+# If a site changes more often than once in so many samples, the tree is one tangle, and the dense
+# search finds shorter ones.
+_SAMPLES_PER_CHANGE = 200
 _MOST_SAMPLES_TESTED = 1000
 _FIRST_SWEEPS = 2
 _PLATEAU_STEPS = 4  # after each sweep, for the subtrees that have places as good
@@ -23,10 +25,16 @@ _ROUNDS_PER_FAR_SWEEP = 6
 
 
 def suits(characters: Characters) -> bool:
-    """Whether these are many sequences that differ little, under no terms but their weights."""
+    """Whether these are many sequences with little homoplasy, under no terms but their weights."""
     analysis = characters.alignment.analysis
-    is_plain = not analysis.constraints and analysis.concavity is None
-    return is_plain and len(characters.names) >= _FEWEST_SAMPLES and characters.is_sparse
+    if analysis.constraints or analysis.concavity is not None or not characters.is_sparse:
+        return False
+    if len(characters.names) < _SAMPLES_PER_CHANGE:
+        return False
+    genomes = characters.genomes
+    longest = int(genomes.units.sum()) * len(characters.names) // _SAMPLES_PER_CHANGE
+    star_length = int(genomes.dissenters @ genomes.units)
+    return star_length <= longest or growth.grow(genomes, None, seed=0).length <= longest
 
 
 def best_suited(
@@ -76,7 +84,7 @@ class GenomeSearch:
         consensus = None
         if settings.tests:
             explored_length = best.length
-            trees, has_more, consensus = plateau.survey(best, names, settings.keep)
+            trees, has_more, consensus = plateau.survey(best, names, settings.keep, settings.seed)
             hits = hits if best.length == explored_length else 1
         else:
             trees, has_more = [self._binary(best.shape)], plateau.has_tie(best)
@@ -119,7 +127,10 @@ def _improve(swapper: Swapper, seed: int, has_target: bool) -> Iterator[float]:
             sectors.search_sectors(swapper, number, derived_seed(seed, number))
         yield rule.progress
         is_far = number % _ROUNDS_PER_FAR_SWEEP == _ROUNDS_PER_FAR_SWEEP - 1
-        restless = swapper.swap(swapper.every_node(), EVERYWHERE if is_far else NEARBY)
+        # Where cells are missing, each reconstruction shows moves that the other hides.
+        swapper.acctran = number % 2 == 1
+        radius = EVERYWHERE if is_far else NEARBY
+        restless = swapper.swap(swapper.every_node(), radius, slides=not swapper.acctran)
         for _ in range(_PLATEAU_STEPS):
             yield rule.progress
             restless = swapper.swap(restless)

@@ -94,7 +94,8 @@ class _Solver:
         if self.plan.starts_afresh:
             tactics.add_randomly(climber, self.scale)
         tactics.drift(climber, self.scale, _SWEEPS)
-        tactics.keep_best_of(climber, self.scale, links, length)
+        if climber.length > length:  # a tie stays, which may open the way for later moves
+            tactics.keep_best_of(climber, self.scale, links, length)
         return _Solved(branches, nodes[ends], climber.links())
 
     def _problem(self, nodes: np.ndarray, is_tip: np.ndarray, ends: np.ndarray) -> ViewProblem:

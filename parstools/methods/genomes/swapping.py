@@ -25,17 +25,22 @@ class Shape(NamedTuple):
 
 
 class Swapper:
-    """Between steps the tree has its DELTRAN reconstruction, and no inner branch without a change.
+    """After each step the tree has a shortest reconstruction, and no inner branch without a change.
 
     Polytomies are soft here: any subtrees can come to share a new branch. No step adds length.
+    Moves are priced by that one reconstruction, so `acctran` changes which of them are seen.
     """
 
     def __init__(self, genomes: Genomes, shape: Shape, seed: int, halt: Halt) -> None:
         self.genomes = genomes
         self.halt = halt
         self.random = Random(seed)
-        self._rule = Rule(preferred=genomes.base)
+        self.acctran = False
         self.load(shape)
+
+    @property
+    def _rule(self) -> Rule:
+        return Rule(self.acctran, preferred=self.genomes.base)
 
     def load(self, shape: Shape) -> np.ndarray:
         """Returns, for each node, the one of `shape` that it was."""
@@ -98,6 +103,6 @@ class Swapper:
         kernel.make_moves(self.tree, moves, self.random)
         return self._settle(had_move)
 
-    def swap(self, nodes: np.ndarray, radius: float = NEARBY) -> np.ndarray:
+    def swap(self, nodes: np.ndarray, radius: float = NEARBY, slides: bool = False) -> np.ndarray:
         """Move each of these subtrees to a place that is no worse. Returns what `make` does."""
-        return self.make(self.rivals(nodes, radius))
+        return self.make(self.rivals(nodes, radius, slides=slides))
