@@ -3,7 +3,7 @@
 import argparse
 import re
 
-from benchmarks import filling, genomes, interfaces, morphology, peers, scale, swapping
+from benchmarks import filling, genomes, interfaces, morphology, peers, scale, swapping, usher
 from benchmarks.timing import FOLDER, ROOT, Skipped
 
 PAGE = ROOT / "docs" / "benchmarks.md"
@@ -21,6 +21,8 @@ TABLES = {
     "readers": (interfaces.READER_HEADER, interfaces.READERS),
     "vcf": (genomes.VCF_HEADER, genomes.VCFS),
     "genomes": (genomes.CHORE_HEADER, genomes.CHORES),
+    "usher": (usher.PEER_HEADER, usher.PEERS),
+    "sparse": (usher.SCALE_HEADER, usher.SCALE),
     "commands": (interfaces.COMMAND_HEADER, interfaces.COMMANDS),
 }
 

@@ -152,8 +152,14 @@ _JOBS: list[tuple[str, list[str], Maker]] = [
             "--labelled",
             *(f"--to {to}" for to in ("length", "stats", "sites", "tree", "ancestors", "changes")),
             "--to synapomorphies",
+            "--to usher",
         ],
         _tree,
+    ),
+    (
+        "pars-place -a {}",
+        [f"--to {to}" for to in ("tree", "placements", "usher")],
+        partial(_from_genomes, "awk '/^>/ {n++} n % 4' | pars-slink"),
     ),
     ("pars-cut", ["--threshold 2,5", "--depth 3", "-k 10", "--threshold 2 --to summary"], _tree),
     (

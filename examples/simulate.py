@@ -31,9 +31,8 @@ def mutated(rng: random.Random, sequence: str, changes: int, states: str) -> str
     return "".join(cells)
 
 
-def outbreak(rng: random.Random, count: int) -> list[tuple[str, str, str]]:
+def outbreak(rng: random.Random, source: str, count: int) -> list[tuple[str, str, str]]:
     """Each case's name, ward and genome."""
-    source = "".join(rng.choices("ACGT", k=600))
     cases = [(ward, mutated(rng, source, 7, "ACGT")) for ward in WARDS]
     while len(cases) < count:
         ward, genome = rng.choice(cases)
@@ -68,8 +67,10 @@ def case_sheet(cases: list[tuple[str, str, str]]) -> str:
 
 def main(folder: Path) -> None:
     rng = random.Random(7)
-    cases = outbreak(rng, 66)
+    source = "".join(rng.choices("ACGT", k=600))
+    cases = outbreak(rng, source, 66)
     files = {
+        "reference.fasta": f">genome\n{source}\n",
         "seqs.fasta": fasta(cases[:60]),
         "new.fasta": fasta(cases[60:]),
         "places.tsv": "id\tward\n" + "".join(f"{name}\t{ward}\n" for name, ward, _ in cases[:60]),

@@ -22,7 +22,7 @@ _BY_SEARCH = "use pars-search --start, which moves the other samples too"
 
 @command(
     "pars-place",
-    example="pars-place -a all.fasta yesterday.nwk > today.nwk",
+    example="cat seqs.fasta new.fasta | pars-place -a - tree.nwk > larger.nwk",
     reads=registry.TREES,
     writes=["tree", "placements", "usher"],
     default_format="tree, or usher if -o ends in .pb",

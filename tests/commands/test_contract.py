@@ -31,6 +31,7 @@ CALLS = {
     "pars-mrp": "genes.nwk",
     "pars-mst": "seqs.fasta",
     "pars-nj": "seqs.fasta",
+    "pars-place -a seqs.fasta": "tree.nwk",
     "pars-search": "matrix.nex",
     "pars-seq --variable": "seqs.fasta",
     "pars-slink": "seqs.fasta",

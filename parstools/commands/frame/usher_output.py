@@ -32,16 +32,16 @@ def write(
     if alignment.coordinates is None:
         reference = commonest_states(characters)
         run.note("mutations are from the commonest states; to add samples later, give --reference")
-    clades, digest = [], None
+    clades, genome = [], None
     if source.is_usher:
         stored = usher.annotated(source)
-        digest = stored.digest
+        genome = stored.genome
         if stored.clades:
             clades = [stored.clades[node] if node >= 0 else b"" for node in origins.tolist()]
     found = Reconstruction(characters, tree, run.workers, acctran, root_prefers=reference)
     run.write(
         usher_writer.write(
-            alignment, tree, found.changes, found.root_row(), reference, clades, digest
+            alignment, tree, found.changes, found.root_row(), reference, clades, genome
         )
     )
     return found.length

@@ -6,7 +6,6 @@ import zlib
 import numpy as np
 
 from parstools.errors import DataError
-from parstools.formats.genomes.bases import SET_OF, SYMBOL_OF
 from parstools.formats.source import Source, decode
 from parstools.kernels.text import fasta as kernel
 from parstools.model.alignment import MOST_SITES
@@ -29,10 +28,8 @@ def bases_of(text: bytes, place: str) -> np.ndarray:
 
 
 def digest_of(bases: np.ndarray) -> bytes:
-    """A checksum of a whole genome, for the formats that omit most of it. Whatever is no plain
-    base counts as N."""
-    sets = SET_OF[bases]
-    return b"%08x" % zlib.crc32(SYMBOL_OF[np.where(np.bitwise_count(sets) == 1, sets, 0)].data)
+    """A checksum of a whole genome, for the formats that omit most of it."""
+    return b"%08x" % zlib.crc32(bases.tobytes())
 
 
 def read(source: Source) -> Coordinates:

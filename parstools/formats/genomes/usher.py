@@ -15,7 +15,8 @@ from google.protobuf.message import DecodeError
 
 from parstools.errors import DataError
 from parstools.formats.genomes import usher_schema as schema
-from parstools.formats.genomes.bases import ANY_BASE, BASES, SYMBOL_OF
+from parstools.formats.genomes.bases import ANY_BASE, BASES, SET_OF, SYMBOL_OF, UNKNOWN
+from parstools.formats.genomes.reference import bases_of, digest_of
 from parstools.formats.genomes.vcf import Batch, Records
 from parstools.formats.quoting import quote
 from parstools.formats.source import Source, decode
@@ -23,6 +24,7 @@ from parstools.formats.trees import newick
 from parstools.kernels.genomes.lineages import leaf_rows
 from parstools.kernels.sites import renumber
 from parstools.model.arrays import offsets_of
+from parstools.model.coordinates import Coordinates
 from parstools.model.names import check_names
 from parstools.model.tree import NONE, Tree
 
@@ -52,7 +54,7 @@ class Annotated:
     mutations: _Mutations
     chromosome: str
     clades: list[bytes]  # by node, as the file has them; or none
-    digest: bytes | None
+    genome: np.ndarray | None  # the whole reference, if the file has it
 
     def rows(
         self, sites: np.ndarray, positions: np.ndarray, offset: int, symbols: np.ndarray
@@ -75,16 +77,33 @@ def read(source: Source, symbolic: bool = False) -> Iterator[Tree]:
     yield annotated(source).tree
 
 
-def batch_of(source: Source, chromosome: str | None) -> Batch:
+def batch_of(source: Source, chromosome: str | None, reference: Coordinates | None) -> Batch:
     """UShER knows just one chromosome and ignores its name, so it takes any that it is given."""
     found = annotated(source)
-    positions, firsts, places = np.unique(found.mutations.positions, True, True)
-    references = found.mutations.references[firsts]
-    for at in np.flatnonzero(references[places] != found.mutations.references)[:1]:
-        problem = f"has two reference bases at position {found.mutations.positions[at]}"
+    own, genome = found.mutations, found.genome
+    masked = np.empty(0, np.int32) if genome is None else np.flatnonzero(genome == UNKNOWN) + 1
+    positions = np.union1d(own.positions, masked).astype(np.int32)
+    places = positions.searchsorted(own.positions)
+    references = np.zeros(len(positions), np.uint8)
+    references[places] = own.references
+    for position in own.positions[references[places] != own.references][:1]:
+        problem = f"has two reference bases at position {position}"
         raise DataError(f"{problem}; make it again from one reference", source.name)
+    if genome is not None and reference is not None:
+        _check_reference(genome, reference.bases, source.name)
     records = {chromosome or found.chromosome: Records(positions, SYMBOL_OF[references], found)}
-    return Batch(source.name, 1, found.tree.leaf_names, {}, found.digest, records)
+    digest = None if genome is None else digest_of(genome)
+    return Batch(source.name, 1, found.tree.leaf_names, {}, digest, records)
+
+
+def _check_reference(own: np.ndarray, given: np.ndarray, name: str) -> None:
+    if len(own) != len(given):
+        problem = f"has {len(own):,} bases, and the one given here {len(given):,}"
+    elif len(sites := np.flatnonzero((SET_OF[own] & SET_OF[given] == 0) & (SET_OF[given] > 0))):
+        problem = f"differs from the one given here, as at position {sites[0] + 1}"
+    else:
+        return
+    raise DataError(f"its reference {problem}; all samples must be aligned to one", name)
 
 
 def annotated(source: Source) -> Annotated:
@@ -121,8 +140,8 @@ def _parse(file: Any, name: str) -> Annotated:
         clades.append(b"")  # for the nodes that are new
         clades = [clades[at] for at in np.append(np.argsort(preorder), NONE)[origins].tolist()]
     chromosome = next((each.chromosome for each in distinct if each.chromosome), "reference")
-    digest = file.digest or None
-    return Annotated(tree, mutations, chromosome, clades if any(clades) else [], digest)
+    genome = bases_of(file.genome, name) if file.genome else None
+    return Annotated(tree, mutations, chromosome, clades if any(clades) else [], genome)
 
 
 def _tree_of(text: bytes, name: str) -> Tree:

@@ -26,8 +26,8 @@ _MESSAGES: dict[str, list[tuple[int, str, str | list[str]]]] = {
         (2, "branches", ["Branch"]),  # by node, in preorder
         (3, "condensed", ["Condensed"]),  # leaves that stand for several equal samples
         (4, "clades", ["bytes"]),  # Clades, by node likewise; or none
-        # Our own, which other readers pass over: a checksum of the whole reference.
-        (1000, "digest", "bytes"),
+        # Our own, which other readers pass over: the whole reference, with N where it is masked.
+        (1000, "genome", "bytes"),
     ],
 }
 

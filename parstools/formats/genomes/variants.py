@@ -8,7 +8,6 @@ import numpy as np
 from parstools.errors import DataError, listing
 from parstools.formats.genomes.bases import SET_OF, SYMBOL_OF, UNKNOWN
 from parstools.formats.genomes.builder import GenomeBuilder
-from parstools.formats.genomes.reference import digest_of
 from parstools.formats.genomes.vcf import Batch, Records, read_batches
 from parstools.formats.source import Source
 from parstools.kernels import runs as run_kernels
@@ -35,11 +34,7 @@ class Variants:
         from parstools.formats.genomes import usher
 
         others = chain.from_iterable(map(_chromosomes_of, chain(*self._batches.values())))
-        batch = usher.batch_of(source, next(others, None))
-        if batch.digest and reference is not None and batch.digest != digest_of(reference.bases):
-            problem = "was made against another reference than the one given here"
-            raise DataError(f"{problem}; {_ONE_GENOME}", source.name)
-        return batch
+        return usher.batch_of(source, next(others, None), reference)
 
     def read(self, source: Source, builder: GenomeBuilder) -> None:
         builder.declared.kind = "dna"

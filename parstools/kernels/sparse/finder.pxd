@@ -2,7 +2,7 @@ cimport cython
 from parstools.kernels.sparse.genome cimport Genome
 from parstools.kernels.sparse.index cimport GainIndex, Range
 from parstools.kernels.sparse.tree cimport MutationTree
-from parstools.kernels.types cimport Index, Int, Ints, Long, Longs
+from parstools.kernels.types cimport Index, Int, Ints, Long, Longs, Word
 
 # What joining the query to a node, or to the branch above it, adds to the length.
 cdef struct Price:
@@ -40,5 +40,6 @@ cdef class Finder:
     cdef Long add_lead(self, Index site, Range gains, Index node) except -1 nogil
     cdef Long gather(self, Index node, Index top, Range top_leads, Long lost) except -1 nogil
     cdef void bring_forward(self, Index place, Index stop) noexcept nogil
+    cdef Long unmet(self, Word wanted, Index gain) noexcept nogil
     cdef int search_below(self, Index node, Index top, Range top_leads, Long lost) except -1 nogil
     cdef int search(self, Index top, Long bound, Long slack, Index barred) except -1 nogil

@@ -13,9 +13,9 @@ import cython
 import numpy as np
 from cython.cimports.parstools.kernels.sparse.finder import Lead, Price
 from cython.cimports.parstools.kernels.sparse.genome import Genome
-from cython.cimports.parstools.kernels.sparse.index import Gain, GainIndex, Range
+from cython.cimports.parstools.kernels.sparse.index import Gain, GainIndex, Range, bit_for
 from cython.cimports.parstools.kernels.sparse.layouts import NONE, Mutation, States
-from cython.cimports.parstools.kernels.types import NO_BOUND, Index, Long
+from cython.cimports.parstools.kernels.types import NO_BOUND, Index, Long, Word, popcount
 
 from parstools.kernels.arrays import doubled, record_type
 
@@ -129,11 +129,21 @@ class Finder:
                 best = other
         self.leads[place], self.leads[best] = self.leads[best], self.leads[place]
 
+    def unmet(self, wanted: Word, gain: Index) -> Long:
+        """At least this weight of the `wanted` sites is mended nowhere on a path through a gain.
+        Most gains lie in other lineages, and this spares a walk to them."""
+        if not self.index.has_sketches:
+            return 0
+        return popcount(wanted & ~self.index.sketches[gain]) * self.tree.rows.least_weight
+
     def search_below(self, node: Index, top: Index, top_leads: Range, lost: Long) -> cython.int:
         first: Index = self.lead_count
         lost = self.gather(node, top, top_leads, lost)
         leads: Range = Range(first, self.lead_count)
         unmended: Long = lost  # by any place that has not been seen yet
+        wanted: Word = 0
+        for place in range(leads.start, leads.stop):
+            wanted |= bit_for(self.leads[place].site)
         for place in range(leads.start, leads.stop):
             if unmended > self.bound:
                 break
@@ -145,6 +155,7 @@ class Finder:
                     not gain.states & self.query.states[lead.site]
                     or self.barred.start <= gain.key < self.barred.stop
                     or unmended > self.bound
+                    or lost + self.unmet(wanted, at) > self.bound
                 ):
                     continue
                 price: Price = self.price(gain.node)

@@ -13,7 +13,6 @@ from cython.cimports.parstools.kernels.sparse.layouts import (
     ANY,
     NONE,
     STATE_BITS,
-    Call,
     Calls,
     Mutation,
     States,
@@ -262,20 +261,14 @@ class Hartigan:
     def fit_sites(
         self, start: Index, stop: Index, starts: Longs, calls: Calls, reconstructs: cython.bint
     ) -> tuple:
-        """The same from the leaves alone, given `SparseRows.by_site`. Unless it `reconstructs`,
+        """The same from the leaves alone, given their calls by site. Unless it `reconstructs`,
         there are no mutations."""
-        leaf_of: Ints = np.full(self.tree.rows.samples, NONE, np.int32)
         length: Long = 0
         with cython.nogil:
-            for node in range(self.tree.node_count):
-                if self.tree.is_leaf(node):
-                    leaf_of[self.tree.nodes[node].sample] = node
             for site in range(start, stop):
                 self.site = site
                 for at in range(starts[site], starts[site + 1]):
-                    call: Call = calls[at]
-                    if leaf_of[call.place] != NONE:
-                        self.enqueue(leaf_of[call.place], call.states, self.tree.rows.base[site])
+                    self.enqueue(calls[at].place, calls[at].states, self.tree.rows.base[site])
                 length += self.ascend() * self.tree.rows.weights[site]
                 if reconstructs:
                     self.descend()

@@ -1,7 +1,8 @@
 cimport cython
+from parstools.kernels.hashing cimport GOLDEN_STEP
 from parstools.kernels.sparse.layouts cimport States
 from parstools.kernels.sparse.tree cimport MutationTree
-from parstools.kernels.types cimport Index, Int
+from parstools.kernels.types cimport Index, Int, Word, Words
 
 cdef struct Range:
     Int start
@@ -13,6 +14,9 @@ cdef struct Gain:
     Int node
     States states
 
+cdef inline Word bit_for(Index site) noexcept nogil:
+    return <Word> 1 << (site * GOLDEN_STEP >> 58)
+
 @cython.final
 cdef class GainIndex:
     cdef MutationTree tree
@@ -20,8 +24,12 @@ cdef class GainIndex:
     cdef Range[::1] of_site  # among the gains
     cdef Gain[::1] gains
     cdef Index gain_count
+    # By gain: `bit_for` each site that is listed above its branch, on it or below it.
+    cdef Words sketches
+    cdef bint has_sketches
 
     cdef int rebuild(self) except -1
+    cdef int sketch(self) except -1
     cdef int update_site(self, Index site) except -1 nogil
 
     cdef inline Index first_from(self, Index low, Index high, Index key) noexcept nogil:

@@ -3,10 +3,10 @@
 import cython
 import numpy as np
 from cython.cimports.libc.stdlib import qsort
-from cython.cimports.parstools.kernels.sparse.index import Gain, Range
+from cython.cimports.parstools.kernels.sparse.index import Gain, Range, bit_for
 from cython.cimports.parstools.kernels.sparse.layouts import NONE, Mutation
 from cython.cimports.parstools.kernels.sparse.tree import MutationTree
-from cython.cimports.parstools.kernels.types import Index
+from cython.cimports.parstools.kernels.types import Index, Words
 
 from parstools.kernels.arrays import doubled, record_type
 
@@ -20,9 +20,29 @@ class GainIndex:
     """A node's key is its place in preorder. One that is added later may borrow a neighbour's
     keys. A subtree's range then still has all its gains, and perhaps some others."""
 
-    def __init__(self, tree: MutationTree) -> None:
+    def __init__(self, tree: MutationTree, stands_still: cython.bint) -> None:
+        """If the tree `stands_still` while the index is used, and its nodes are in a Tree's
+        order, searches are quicker."""
         self.tree = tree
         self.rebuild()
+        self.has_sketches = stands_still
+        if stands_still:
+            self.sketch()
+
+    def sketch(self) -> cython.int:
+        by_node: Words = np.zeros(self.tree.node_count, np.uint64)
+        self.sketches = np.empty(self.gain_count + 1, np.uint64)
+        with cython.nogil:
+            for at in range(self.tree.mutation_count):
+                by_node[self.tree.mutations[at].node] |= bit_for(self.tree.mutations[at].site)
+            for node in range(self.tree.root - 1, -1, -1):
+                by_node[node] |= by_node[self.tree.parent(node)]
+            for node in range(self.tree.root):
+                by_node[self.tree.parent(node)] |= by_node[node]
+            for site in range(self.tree.rows.sites):
+                for at in range(self.of_site[site].start, self.of_site[site].stop):
+                    self.sketches[at] = by_node[self.gains[at].node]
+        return 0
 
     def rebuild(self) -> cython.int:
         tree: MutationTree = self.tree

@@ -15,7 +15,7 @@ cdef inline States lowest_state(States states) noexcept nogil:
 cdef inline bint has_several(States states) noexcept nogil:
     return states != lowest_state(states)
 
-# A called cell that is not the base state. `place` is its site in a row, and its sample in a column.
+# A called cell that is not the base state. `place` is its site in a row, and its leaf in a column.
 cdef struct Call:
     Int place
     States states

@@ -23,7 +23,7 @@ class Placer:
 
     def __init__(self, hartigan: Hartigan) -> None:
         self.tree, self.hartigan = hartigan.tree, hartigan
-        self.index = GainIndex(self.tree)
+        self.index = GainIndex(self.tree, stands_still=False)
         self.finder = Finder(self.index)
         self.grafter = Grafter(self.tree, self.finder.query)
         self.swayed, self.passed = Genome(self.tree.rows), Genome(self.tree.rows)

@@ -1,12 +1,13 @@
 cimport cython
 from parstools.kernels.sparse.layouts cimport Calls, NRuns
-from parstools.kernels.types cimport Index, Ints, Longs
+from parstools.kernels.types cimport Index, Ints, Long, Longs
 
 @cython.final
 cdef class SparseRows:
     cdef readonly Index samples, sites
     cdef readonly Ints base
     cdef readonly Longs weights
+    cdef Long least_weight
     cdef readonly Longs call_starts, n_run_starts
     cdef readonly Calls calls
     cdef readonly NRuns n_runs

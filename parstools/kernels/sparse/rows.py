@@ -5,6 +5,7 @@ import numpy as np
 from cython.cimports.parstools.kernels.runs import Run, RunRows, run_code, run_start, run_stop
 from cython.cimports.parstools.kernels.sparse.layouts import (
     ANY,
+    NONE,
     STATE_BITS,
     Call,
     Calls,
@@ -33,6 +34,7 @@ class SparseRows:
         `states_of` goes by code."""
         self.samples, self.sites = rows.samples, len(kept)
         self.base, self.weights = base, weights
+        self.least_weight = np.min(weights) if self.sites else 0
         self.call_starts = np.zeros(rows.samples + 1, np.int64)
         self.n_run_starts = np.zeros(rows.samples + 1, np.int64)
         self.calls = np.empty(rows.runs.shape[0] + 1, CALL)
@@ -90,19 +92,26 @@ class SparseRows:
                 counts[sample] += self.n_runs[at].stop - self.n_runs[at].start
         return np.asarray(counts)
 
-    def by_site(self) -> tuple:
-        """Where each site's calls start, and the calls, each with its sample."""
+    def by_site(self, samples: Ints) -> tuple:
+        """Where each site's calls start, and the calls of these samples. Each has its sample's
+        place in the list, where NONE is passed over."""
         starts: Longs = np.zeros(self.sites + 2, np.int64)
         column_array = np.empty(self.call_count, CALL)
         columns: Calls = column_array
+        is_listed: Longs = np.bincount(np.add(samples, 1), minlength=self.samples + 1)[1:]
+        sample: Index
         with cython.nogil:
-            for at in range(self.call_count):
-                starts[self.calls[at].place + 2] += 1
+            for sample in range(self.samples):
+                if is_listed[sample]:
+                    for at in range(self.call_starts[sample], self.call_starts[sample + 1]):
+                        starts[self.calls[at].place + 2] += 1
             for site in range(self.sites):
                 starts[site + 2] += starts[site + 1]
-            for sample in range(self.samples):
-                for at in range(self.call_starts[sample], self.call_starts[sample + 1]):
-                    call: Call = self.calls[at]
-                    columns[starts[call.place + 1]] = Call(sample, call.states)
-                    starts[call.place + 1] += 1
-        return np.asarray(starts)[: self.sites + 1], column_array
+            for place in range(samples.shape[0]):
+                sample = samples[place]
+                if sample != NONE:
+                    for at in range(self.call_starts[sample], self.call_starts[sample + 1]):
+                        call: Call = self.calls[at]
+                        columns[starts[call.place + 1]] = Call(place, call.states)
+                        starts[call.place + 1] += 1
+        return np.asarray(starts)[: self.sites + 1], column_array[: starts[self.sites]]

@@ -6,6 +6,7 @@ Only there can another arrangement be shorter. A branch goes by the node below i
 import cython
 import numpy as np
 from cython.cimports.parstools.kernels.sparse.genome import Genome
+from cython.cimports.parstools.kernels.sparse.grafts import Grafter
 from cython.cimports.parstools.kernels.sparse.layouts import NONE, Moves
 from cython.cimports.parstools.kernels.sparse.tree import MutationTree
 from cython.cimports.parstools.kernels.types import Bytes, Index, IntRows, Ints, Long, Longs
@@ -133,3 +134,27 @@ def spell_ends(
             for column in range(sites.shape[0]):
                 cells[row, column] = genome.states[sites[column]]
     return np.asarray(sites), np.asarray(cells)
+
+
+def implant(grafter: Grafter, branches: Ints, ends: Ints, parent: Ints, slots: Ints) -> None:
+    """Replace a sector's branches by a tree whose leaves are its `ends`, the first being its top.
+
+    `parent` and `slots` are from search/links.py. The new nodes have the top's states, for now.
+    """
+    tree: MutationTree = grafter.tree
+    nodes: Ints = np.empty(parent.shape[0], np.int32)
+    with cython.nogil:
+        for place in range(parent.shape[0] - 1, 0, -1):
+            joint: Index = ends[0] if parent[place] == NONE else nodes[parent[place]]
+            if slots[place] < ends.shape[0]:
+                end: Index = ends[slots[place]]
+                grafter.scion.spell_subtree(tree, end)
+                tree.unlink(end)
+                grafter.join(end, joint)
+            else:
+                nodes[place] = tree.add_node(NONE)
+                tree.link(nodes[place], joint)
+        for at in range(branches.shape[0]):  # from below
+            if tree.nodes[branches[at]].first_child == NONE and not tree.is_leaf(branches[at]):
+                tree.clear_branch(branches[at])
+                tree.unlink(branches[at])

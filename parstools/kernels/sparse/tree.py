@@ -232,6 +232,10 @@ class MutationTree:
             node = self.parent(node)
         return node == top
 
+    def calls_by_site(self) -> tuple:
+        """`SparseRows.by_site`, with nodes for places. So ordered, they are read in turn."""
+        return self.rows.by_site(np.asarray(self.nodes)["sample"][: self.node_count].copy())
+
     def columns(self, is_kept: Bytes) -> tuple:
         """A Tree's `parent` and `samples`, in postorder, and the node that each row stands for.
         It has the root, the leaves, and those inner nodes that are marked."""

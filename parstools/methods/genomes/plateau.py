@@ -16,6 +16,7 @@ from parstools.methods.trees import rooting
 from parstools.methods.trees.splits import Splits
 from parstools.model.tree import Tree
 
+_FIRST_LOOK = 2000  # nodes, among which a large tree nearly always has a tie
 _QUIET_STEPS = 8  # in a row, that lose few clades and give no tree that is still wanted
 _FEW_CLADES = 1e-3  # as a share of those that stand
 _STEPS_PER_SECTOR_ROUND = 3
@@ -28,8 +29,8 @@ class Survey(NamedTuple):
 
 
 def has_tie(swapper: Swapper) -> bool:
-    """Whether some subtree has another place as good. It stops at the first that it finds."""
-    shares = np.array_split(swapper.every_node(), swapper.tree.node_count // 1000 + 1)
+    """Whether some subtree has another place as good."""
+    shares = np.split(swapper.every_node(), [_FIRST_LOOK])
     return any(len(swapper.rivals(nodes, slides=True)) for nodes in shares)
 
 
@@ -54,7 +55,7 @@ def survey(swapper: Swapper, names: list[str], keep: int, seed: int) -> Survey:
     as good that crosses it. So none of the true strict consensus is lost, but others may stay.
     """
     swapper.acctran = False
-    swapper.load(swapper.shape)
+    swapper.settle()
     seeds = (derived_seed(seed, 0, number) for number in count())
     while (found := _walk(swapper, names, keep, seeds)) is None:
         pass

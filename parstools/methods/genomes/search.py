@@ -19,6 +19,7 @@ from parstools.workers import Workers
 # search finds shorter ones.
 _SAMPLES_PER_CHANGE = 200
 _MOST_SAMPLES_TESTED = 1000
+_SCOUTED_TREES, _SCOUTING_SHARE = 100, 0.25  # the share is of a time that is given
 _FIRST_SWEEPS = 2
 _PLATEAU_STEPS = 4  # after each sweep, for the subtrees that have places as good
 _ROUNDS_PER_FAR_SWEEP = 6
@@ -44,10 +45,20 @@ def best_suited(
     is_tested = settings.tests == "bremer" or (
         settings.tests and len(characters.names) <= _MOST_SAMPLES_TESTED
     )
-    if not (settings.exact or settings.moves or is_tested) and suits(characters):
+    is_suited = not (settings.exact or settings.moves) and suits(characters)
+    if is_suited and not is_tested:
         return GenomeSearch(characters, settings, workers)
+
+    def scout() -> list[Tree]:
+        """The dense tests look near each clade, and miss the far moves of a polytomy."""
+        seconds = None if settings.seconds is None else settings.seconds * _SCOUTING_SHARE
+        own = settings._replace(keep=_SCOUTED_TREES, hits=1, seconds=seconds)
+        return GenomeSearch(characters, own, workers).run().trees
+
     starts = tuple(_completed(characters, tree, settings.seed) for tree in settings.starts)
-    return Search(characters, settings._replace(starts=starts), workers)
+    return Search(
+        characters, settings._replace(starts=starts), workers, scout if is_suited else list
+    )
 
 
 class GenomeSearch:

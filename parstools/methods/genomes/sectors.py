@@ -13,9 +13,9 @@ from parstools.kernels.criteria.fitch import Fitch
 from parstools.kernels.search import links as link_kernel
 from parstools.kernels.sparse import tangles as kernel
 from parstools.kernels.sparse.genome import Genome
-from parstools.kernels.trees import passes
+from parstools.kernels.sparse.grafts import Grafter
 from parstools.methods.criteria.objective import NO_PENALTY, Terms
-from parstools.methods.genomes.swapping import Shape, Swapper
+from parstools.methods.genomes.swapping import Swapper
 from parstools.methods.parsimony.patterns import patterns_of_bits
 from parstools.methods.search import tactics
 from parstools.methods.search.problem import ViewProblem
@@ -62,8 +62,10 @@ def search_sectors(swapper: Swapper, number: int, seed: int) -> None:
     sectors = _sectors(parent, tangle_of, plan.fewest_branches)
     solver = _Solver(swapper, plan, seed)
     solved = list(filter(None, swapper.genomes.workers.map(solver.solve, sectors)))
-    if solved:
-        swapper.load(_implanted(swapper.shape, solved))
+    grafter = Grafter(swapper.tree, Genome(swapper.genomes.rows))
+    for branches, ends, links in solved:
+        kernel.implant(grafter, branches, ends, *link_kernel.to_parents(links, len(ends)))
+    swapper.settle()
 
 
 class _Solver:
@@ -124,23 +126,3 @@ def _sectors(parent: np.ndarray, tangle_of: np.ndarray, fewest_branches: int) ->
     branches = np.flatnonzero(is_taken).astype(np.int32)
     branches = branches[np.argsort(tangle_of[branches], kind="stable")]
     return np.split(branches, np.flatnonzero(np.diff(tangle_of[branches])) + 1)[: len(branches)]
-
-
-def _implanted(shape: Shape, solved: list[_Solved]) -> Shape:
-    count = len(shape.parent)
-    is_kept = np.arange(count) < count - 1
-    lower, upper = [], []
-    for sector in solved:
-        is_kept[sector.branches] = False
-        parent, slots = link_kernel.to_parents(sector.links, len(sector.ends))
-        is_end = slots < len(sector.ends)
-        nodes = np.where(
-            is_end, sector.ends.take(slots, mode="clip"), count + np.arange(len(slots))
-        )
-        count += len(slots)
-        lower.append(nodes[:-1])
-        upper.append(nodes[parent[:-1]])
-    first = np.concatenate([np.flatnonzero(is_kept), *lower], dtype=np.int32)
-    second = np.concatenate([shape.parent[is_kept], *upper], dtype=np.int32)
-    nodes, parent, _ = passes.orient(first, second, count, len(shape.parent) - 1)
-    return Shape(parent, np.append(shape.samples, NONE).take(nodes, mode="clip"))

@@ -14,6 +14,7 @@ from parstools.methods.search.halt import Halt
 from parstools.methods.search.protocol import UNBOUNDED
 
 NEARBY, EVERYWHERE = 1, 1e18  # how far up a search for a new place starts
+_NO_NODES = np.empty(0, np.int32)
 _QUERY_SIZE = 50  # as much work as so many nodes of a pass
 
 
@@ -36,13 +37,13 @@ class Swapper:
         self.halt = halt
         self.random = Random(seed)
         self.acctran = False
-        self.load(shape)
+        self._load(shape)
 
     @property
     def _rule(self) -> Rule:
         return Rule(self.acctran, preferred=self.genomes.base)
 
-    def load(self, shape: Shape) -> np.ndarray:
+    def _load(self, shape: Shape) -> np.ndarray:
         """Returns, for each node, the one of `shape` that it was."""
         self.tree = self.genomes.tree(*shape)
         return self._collapse(*self.genomes.fit(self.tree, self._rule))
@@ -56,14 +57,15 @@ class Swapper:
             is_kept = np.ones(len(parent), np.uint8)
             is_kept[sides[samples[sides].argmin()]] = False
             parent, samples, kept = self.tree.columns(is_kept)
-            return origins[kept[self.load(Shape(parent, samples))]]
+            return origins[kept[self._load(Shape(parent, samples))]]
         self.tree.annotate(mutations)
-        self.index = GainIndex(self.tree)
+        self.index = GainIndex(self.tree, stands_still=True)
         return origins
 
-    def _settle(self, is_marked: np.ndarray) -> np.ndarray:
-        """After a change. Returns, by their new numbers, the marked nodes and the new ones."""
-        is_marked = np.append(is_marked, np.ones(self.tree.node_count - len(is_marked), bool))
+    def settle(self, marked: np.ndarray = _NO_NODES) -> np.ndarray:
+        """After a change. Returns, by their new numbers, the `marked` nodes and the new ones."""
+        is_marked = np.arange(self.tree.node_count) >= len(self.shape.parent)
+        is_marked[marked] = True
         origins = self._collapse(*self.genomes.refit(self.tree, self._rule))
         return np.flatnonzero(is_marked[origins]).astype(np.int32)
 
@@ -76,9 +78,8 @@ class Swapper:
     def add(self, samples: np.ndarray) -> np.ndarray:
         """Each where it costs least in the tree as it stands. Returns the nodes that are new."""
         places = np.concatenate(self._in_threads(kernel.places_for_samples, samples))
-        none_marked = np.zeros(self.tree.node_count, bool)
         kernel.add_samples(self.tree, samples, places)
-        return self._settle(none_marked)
+        return self.settle()
 
     def every_node(self) -> np.ndarray:
         return np.arange(self.tree.node_count, dtype=np.int32)
@@ -98,10 +99,8 @@ class Swapper:
 
     def make(self, moves: np.ndarray) -> np.ndarray:
         """Returns the subtrees that are worth trying again: those that had a move, and the new."""
-        had_move = np.zeros(self.tree.node_count, bool)
-        had_move[moves["node"]] = True
         kernel.make_moves(self.tree, moves, self.random)
-        return self._settle(had_move)
+        return self.settle(moves["node"])
 
     def swap(self, nodes: np.ndarray, radius: float = NEARBY, slides: bool = False) -> np.ndarray:
         """Move each of these subtrees to a place that is no worse. Returns what `make` does."""

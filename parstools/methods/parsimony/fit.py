@@ -48,7 +48,7 @@ def fewest_changes(patterns: Patterns) -> np.ndarray:
 
 def _fewest_sparse_changes(genomes: Genomes) -> np.ndarray:
     """By site. Each plain cell needs its state, and mixed ones seldom need any more."""
-    starts, calls = genomes.columns
+    starts, calls = genomes.rows.by_site(np.arange(genomes.rows.samples, dtype=np.int32))
     sites, states = np.repeat(np.arange(len(genomes.sites)), np.diff(starts)), calls["states"]
     is_plain = np.bitwise_count(states) == 1
     needed = np.where(genomes.called > np.diff(starts), genomes.base, 0)

@@ -99,10 +99,6 @@ class Genomes:
         """What a typical change costs."""
         return int(np.median(self.units)) if len(self.units) else 1
 
-    @cached_property
-    def columns(self) -> tuple[np.ndarray, np.ndarray]:
-        return self.rows.by_site()
-
     def tree(self, parent: np.ndarray, rows: np.ndarray, spare: int = 0) -> MutationTree:
         """From a Tree's `parent`, and each leaf's row. A lone leaf gains a root."""
         if len(parent) == 1:
@@ -131,7 +127,7 @@ class Genomes:
         return min(size // _LEAST_TASK + 1, _TASKS_PER_THREAD * self.workers.threads)
 
     def _from_leaves(self, tree: MutationTree, rule: Rule, reconstructs: bool) -> Fitted:
-        starts, calls = self.columns
+        starts, calls = tree.calls_by_site()
         shares = np.linspace(0, len(calls), self.task_count(len(calls)) + 1)[1:-1]
         bounds = [0, *starts.searchsorted(shares).tolist(), len(self.sites)]
 

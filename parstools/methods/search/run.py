@@ -1,6 +1,6 @@
 """A whole search, in stages: explore, test the clades if asked, then prove or collect the ties."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from itertools import count
 
@@ -19,9 +19,19 @@ _REPEAT = 2  # keeps the seeds of further searches apart from those of trials an
 
 
 class Search:
-    """`best_so_far` and `stop` may be called from another thread while `run` is at work."""
+    """`best_so_far` and `stop` may be called from another thread while `run` is at work.
 
-    def __init__(self, characters: Characters, settings: Settings, workers: Workers) -> None:
+    `scout` gives short trees from another search, which are a start and witnesses against clades.
+    """
+
+    def __init__(
+        self,
+        characters: Characters,
+        settings: Settings,
+        workers: Workers,
+        scout: Callable[[], list[Tree]] = list,
+    ) -> None:
+        self._scout = scout
         self.characters = characters
         self.settings = settings
         self.workers = workers
@@ -45,9 +55,12 @@ class Search:
             return Found([only], objective.score(only), True, False, consensus=consensus)
         require_room(objective.planes(every_site=False), len(leaves.samples), self.workers.threads)
         self._problem = ViewProblem(objective.terms(leaves.samples))
-        starts = settings.starts
+        scouted = self._scout()
+        witnesses = [leaves.links_of(tree, tree.samples) for tree in scouted]
+        starts = (*scouted[:1], *settings.starts)
         while True:
             explored = self._explore(starts)
+            explored = explored._replace(others=witnesses + explored.others)
             was_cut_short = bool(self._first_halt)
             self._problem.terms.require_allowed(explored.length)
             try:
