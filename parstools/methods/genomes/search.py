@@ -1,5 +1,6 @@
 """The search for a shortest tree of genomes: grow one, then swap and search its tangles in turn."""
 
+import time
 from collections.abc import Iterator
 from itertools import count
 
@@ -20,6 +21,7 @@ from parstools.workers import Workers
 _SAMPLES_PER_CHANGE = 200
 _MOST_SAMPLES_TESTED = 1000
 _SCOUTED_TREES, _SCOUTING_SHARE = 100, 0.25  # the share is of a time that is given
+_FINISHING_SHARE = 0.25  # fitting and writing a tree take about this share of the time to grow it
 _FIRST_SWEEPS = 2
 _PLATEAU_STEPS = 4  # after each sweep, for the subtrees that have places as good
 _ROUNDS_PER_FAR_SWEEP = 6
@@ -111,12 +113,15 @@ class GenomeSearch:
         shapes: list[Shape | None] = [
             Shape(tree.parent, self.characters.find_rows(tree)) for tree in starts
         ]
+        begun = time.monotonic()
         grown = (
             growth.grow(self.characters.genomes, shape, seed, self._show_growth)
             for shape in shapes or [None]
         )
         swapper = min(grown, key=lambda swapper: swapper.length)
         swapper.halt = self._first_halt
+        if not starts:
+            swapper.halt.bring_forward(_FINISHING_SHARE * (time.monotonic() - begun))
         for share in _improve(swapper, seed, has_target=self._target is not None):
             if self._best is None or swapper.length <= self._best[0]:
                 self._best = swapper.length, swapper.shape

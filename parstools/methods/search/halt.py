@@ -1,6 +1,7 @@
 """How a search is stopped from outside: by the clock, or by an interrupt."""
 
 import threading
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -14,8 +15,14 @@ class Halt:
         self.flag = np.zeros(1, np.int64)
         self.is_timed = seconds is not None
         self._is_set = False
-        if seconds is not None:
-            timer = threading.Timer(min(seconds, threading.TIMEOUT_MAX), self.set)
+        self._deadline = None if seconds is None else time.monotonic() + seconds
+        self.bring_forward(0)
+
+    def bring_forward(self, seconds: float) -> None:
+        """Raise the flag so long before the time is up, to leave room for finishing."""
+        if self._deadline is not None:
+            wait = self._deadline - seconds - time.monotonic()
+            timer = threading.Timer(min(wait, threading.TIMEOUT_MAX), self.set)
             timer.daemon = True
             timer.start()
 
