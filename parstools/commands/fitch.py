@@ -67,6 +67,7 @@ def main(
     to: str,
 ) -> None:
     """Print each tree's parsimony length: the fewest changes that explain the alignment."""
+    to = usher_output.chosen_format(run, to)
     if labelled and to != "length":
         raise click.UsageError(f"--labelled gives a length, so it cannot go with --to {to}")
     if labelled and concavity:

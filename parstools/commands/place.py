@@ -2,10 +2,10 @@
 
 import click
 
-from parstools.commands.frame import usher_output
+from parstools.commands.frame import findings, usher_output
 from parstools.commands.frame.assumptions import Assumptions, assumption_options
 from parstools.commands.frame.command import FILE, command, file_argument
-from parstools.commands.frame.options import given, symbol_options
+from parstools.commands.frame.options import symbol_options
 from parstools.commands.frame.run import Run
 from parstools.errors import DataError, counted
 from parstools.formats import read, registry
@@ -43,19 +43,20 @@ def main(
     run: Run, file: str, alignment: str, assumed: Assumptions, policy: SymbolPolicy, to: str
 ) -> None:
     """Add the samples that a tree lacks, in input order, each where it adds the fewest changes."""
-    if not given("to") and usher_output.is_named_for(run.out):
-        to = run.makes = "usher"
+    to = usher_output.chosen_format(run, to)
     samples, source = run.side_input(alignment), run.input(file)
     tree = read.read_tree(source)
     if source.is_usher:
         data, _ = read.read_alignments([source, samples], policy)
-        data = placement.without_stored_copies(assumed.apply(data, run.note), samples.name)
+        data = placement.without_repeats(assumed.apply(data, run.note), samples.name)
     else:
         data = assumed.apply(read.read_alignment(samples, policy), run.note)
     if data.analysis.concavity or data.analysis.constraints:
         problem = "the file sets implied weights or constraints, which placement cannot honour"
         raise DataError(f"{problem}; give --no-assumptions, or {_BY_SEARCH}", samples.name)
     characters = Characters(data, run.workers)
+    if warning := findings.poor_samples(data, placement.absent_samples(characters, tree)):
+        run.note(warning)
     if to == "placements":
         run.write(tsv.write(placement.Placement._fields, placement.judge(characters, tree)))
         return

@@ -1,12 +1,11 @@
 """pars-search: the shortest trees, their consensus and support, and resampled trees."""
 
-import os
 from collections.abc import Callable
 from typing import Any
 
 import click
 
-from parstools.commands.frame import findings, output
+from parstools.commands.frame import findings, usher_output
 from parstools.commands.frame.assumptions import Assumptions, assumption_options
 from parstools.commands.frame.command import FILE, command, file_argument
 from parstools.commands.frame.options import Amount, given, part_option, seed_option, symbol_options
@@ -91,11 +90,16 @@ def main(
     The search stops by itself. An interrupt writes the best tree so far.
     """
     _check_usage(to, resamples=bool(bootstrap or jackknife))
+    if usher_output.is_named_for(run.out):
+        raise click.UsageError("trees are written as Newick: for a .pb, pipe to pars-fitch -o")
     alignment = assumed.apply(read.read_alignment(run.input(file), policy), run.note)
     alignment = _under_terms(run, alignment, concavity, constraint)
     outgroup = outgroup or list(alignment.analysis.outgroup)
     root = Rooter(run, alignment.names, outgroup)
     characters = Characters(alignment, run.workers)
+    counts_clades = to != "trees" or keep or bootstrap or jackknife
+    if counts_clades and characters.is_sparse and (warning := findings.poor_samples(alignment)):
+        run.note(warning)
     if count := bootstrap or jackknife:
         numbers = range(*share_of(0, count, part))
         scheme: Scheme = "bootstrap" if bootstrap else "jackknife"
@@ -172,11 +176,7 @@ def _rescue(
     if (tree := search.best_so_far()) is None:
         run.say("interrupted before the first tree was built")
         return
-    path, where = run.out, "standard output" if run.out == "-" else run.out
-    if output.is_replaceable(path):
-        stem, ending = os.path.splitext(path)
-        path = where = f"{stem}.interrupted{ending}"
-    run.write(newick.write([finished(tree)]), path)
+    where = run.write_interrupted(newick.write([finished(tree)]))
     score = f"{search.objective.measure} {tsv.cell(search.objective.score(tree))}"
     run.say(f"interrupted; the best tree so far, of {score}, went to {where}")
 

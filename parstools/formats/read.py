@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from importlib import import_module
+from operator import attrgetter
 from types import ModuleType
 from typing import Any, Literal
 
@@ -65,18 +66,28 @@ def read_alignments(sources: Sequence[Source], policy: SymbolPolicy) -> tuple[Al
         builder.start_file(source.name, source.note)
         reader.read(source, builder)
         sizes.append(len(builder.names) - sum(sizes))
-    return builder.finish(), sizes
+    alignment = builder.finish()
+    for source in filter(attrgetter("is_usher"), partial):
+        from parstools.formats.genomes import usher
+
+        alignment = usher.with_its_mask(alignment, source)
+    return alignment, sizes
 
 
 def _shared_reference(partial: list[Source], sources: Sequence[Source]) -> Coordinates | None:
-    """For inputs that omit most bases, if they are to join whole sequences."""
-    if len(partial) == len(sources):
-        return None
+    """For inputs that omit most bases. They need one if they are to join whole sequences."""
     maples = [source for source in sources if detect.format_of(source) == "maple"]
     if maples and all(source.is_usher for source in partial):
         from parstools.formats.genomes import maple
 
         return maple.reference_of(maples[0])
+    for source in filter(attrgetter("is_usher"), partial):
+        from parstools.formats.genomes import usher
+
+        if (stored := usher.reference_of(source)) is not None:
+            return stored
+    if len(partial) == len(sources):
+        return None
     kind = "a .pb" if partial[0].is_usher else "a VCF"
     message = f"{kind} omits bases that whole sequences have; give them with --reference"
     raise DataError(message, partial[0].name)

@@ -110,10 +110,15 @@ def test_a_mask_stays_with_a_pb(folder):
     output(
         "pars-fitch -a old.fa --reference ref.fa --exclude 9 --to usher t.nwk -o t.pb", cwd=folder
     )
-    for _ in range(2):
-        script = "pars-place -a new.fa --reference ref.fa --to placements t.pb"
-        assert table(output(script, cwd=folder))[0]["cost"] == "0"
-        output("pars-fitch -a t.pb --to usher t.pb -o t.pb", cwd=folder)
+    for new in "cat new.fa", "pars-seq --reference ref.fa --exclude 3 --to vcf new.fa":
+        result = shell(f"{new} | pars-place -a - t.pb -o u.pb", cwd=folder)
+        assert "excludes 1 site" in result.stderr and "at a cost of 0" in result.stderr
+        assert "\t9\t" not in output("pars-fitch -a u.pb --to changes u.pb", cwd=folder)
+    again = shell(
+        "pars-place -a - --exclude 10 u.pb -o u.pb", ">z\nNNNNNNNNAC\n>b\nANGTACGTAC\n", cwd=folder
+    )
+    assert "left out 1 mutation" in again.stderr and "called in 'z';" in again.stderr
+    assert ">b\nATGTACGT" in output("pars-seq --to fasta u.pb", cwd=folder)
 
 
 def test_what_does_not_fit_is_an_error(stored):
@@ -123,7 +128,10 @@ def test_what_does_not_fit_is_an_error(stored):
     assert "'d' is already in the tree with another sequence, as at site 1" in error(
         ">d\nCTGTTCGNNG\n"
     )
-    assert "--reference" in error(NEW, "")
+    (stored / "p.pb").write_bytes(public_tree().SerializeToString())
+    assert "--reference" in failure("pars-place -a new.fa p.pb", cwd=stored)
+    assert "reference differs" in failure("pars-place -a - p.pb", ">ref\nCCGTA\n>x\n", cwd=stored)
+    assert "pars-fitch" in failure("pars-search t.pb -o s.pb", cwd=stored, status=2)
     # The second differs only where the tree has no mutation.
     for other in "AGGTACGTAC", "ACGAACGTAC", "ACGTACGTACG":
         assert "reference" in error(f">ref\n{other}\n>x\ng\t9\n", "")

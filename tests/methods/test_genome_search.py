@@ -37,7 +37,9 @@ def test_no_step_adds_length_and_each_length_is_the_dense_one():
                     gains += swapper.length < before
                 else:
                     swapper.make(
-                        swapper.rivals(swapper.every_node(), EVERYWHERE, 0, step == "slides")
+                        swapper.rivals(
+                            swapper.every_node(), EVERYWHERE, 0, 100 * (step == "slides")
+                        )
                     )
                 tree = Tree.without_lengths(*swapper.shape, alignment.names)
                 assert dense.length(tree) == dense.to_length(swapper.length)

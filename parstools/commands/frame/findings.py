@@ -1,7 +1,11 @@
 """What a search found, in words that claim no more than was shown."""
 
-from parstools.errors import counted
+import numpy as np
+
+from parstools.errors import counted, listing
 from parstools.methods.search import Consensus
+from parstools.model.alignment import Alignment
+from parstools.model.alphabet import MOLECULAR
 
 
 def standing_of(consensus: Consensus) -> str:
@@ -24,3 +28,20 @@ def too_few_trees(consensus: Consensus) -> str:
         remedy = f"--keep {consensus.trees_needed} is enough for the true consensus"
     clades = counted(consensus.false_clades, "clade")
     return f"warning: these trees agree on {clades} that others as good lack; {remedy}"
+
+
+def poor_samples(alignment: Alignment, samples: np.ndarray | None = None) -> str | None:
+    """A warning, if any of these sequences is so incomplete that it fits almost anywhere."""
+    if alignment.alphabet.kind not in MOLECULAR:
+        return None
+    called = alignment.count_cells(alignment.alphabet.is_known)
+    poor = np.flatnonzero(2 * called < called.max())
+    if samples is not None:
+        poor = np.intersect1d(poor, samples)
+    if not len(poor):
+        return None
+    names = listing((alignment.names[sample] for sample in poor.tolist()), 3)
+    return (
+        f"warning: under half of the sites are called in {names}; such samples fit in many places, "
+        "and hide clades; see pars-seq --min-called"
+    )

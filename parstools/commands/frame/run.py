@@ -1,5 +1,6 @@
 """One run of a command: its inputs, threads, notes and output."""
 
+import os
 import sys
 import time
 from typing import Literal
@@ -78,6 +79,15 @@ class Run:
     def write(self, chunks: output.Chunks, path: str | None = None) -> None:
         """To where -o says, unless `path` is given."""
         output.write(path or self.out, chunks, self.on_interrupt)
+
+    def write_interrupted(self, chunks: output.Chunks) -> str:
+        """A result that is unfinished, and so replaces no file of -o. Tells where it went."""
+        path = self.out
+        if output.is_replaceable(path):
+            stem, ending = os.path.splitext(path)
+            path = f"{stem}.interrupted{ending}"
+        self.write(chunks, path)
+        return "standard output" if path == "-" else path
 
     def note(self, message: str) -> None:
         if not self.quiet:

@@ -34,7 +34,7 @@ def write(request: Request) -> Chunks:
     found = differences.against_reference(request, symbols, respelled, residues.lower().encode())
     if request.whole_length is None:
         request.note(
-            "the positions that the VCF omits are now unknown, so they would hide another "
+            "the positions that the input omits are now unknown, so they would hide another "
             "batch's variants; give --reference to keep them"
         )
     positions, length = _along_genome(found.coordinates)

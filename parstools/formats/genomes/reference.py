@@ -1,7 +1,6 @@
 """A reference genome: FASTA, with a record for each chromosome."""
 
 import re
-import zlib
 
 import numpy as np
 
@@ -25,11 +24,6 @@ def bases_of(text: bytes, place: str) -> np.ndarray:
         problem = f"the reference has {symbol!r} at position {stray.end()}, which is no base"
         raise DataError(f"{problem}; replace it, with N if unknown", place)
     return np.frombuffer(bytearray(sequence), np.uint8)
-
-
-def digest_of(bases: np.ndarray) -> bytes:
-    """A checksum of a whole genome, for the formats that omit most of it."""
-    return b"%08x" % zlib.crc32(bases.tobytes())
 
 
 def read(source: Source) -> Coordinates:

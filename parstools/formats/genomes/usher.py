@@ -1,6 +1,7 @@
 """UShER's .pb: a tree whose branches list their mutations. It is a tree, and an alignment too.
 
-As in a VCF, the sites are the positions that it mentions. Its samples have no missing cells.
+As in a VCF, the sites are the positions that it mentions, unless it is one of ours that has the
+whole reference. Its samples have no missing cells.
 """
 
 import re
@@ -13,16 +14,17 @@ from weakref import WeakKeyDictionary
 import numpy as np
 from google.protobuf.message import DecodeError
 
-from parstools.errors import DataError
+from parstools.errors import DataError, counted
 from parstools.formats.genomes import usher_schema as schema
 from parstools.formats.genomes.bases import ANY_BASE, BASES, SET_OF, SYMBOL_OF, UNKNOWN
-from parstools.formats.genomes.reference import bases_of, digest_of
+from parstools.formats.genomes.reference import bases_of
 from parstools.formats.genomes.vcf import Batch, Records
 from parstools.formats.quoting import quote
 from parstools.formats.source import Source, decode
 from parstools.formats.trees import newick
 from parstools.kernels.genomes.lineages import leaf_rows
 from parstools.kernels.sites import renumber
+from parstools.model.alignment import Alignment
 from parstools.model.arrays import offsets_of
 from parstools.model.coordinates import Coordinates
 from parstools.model.names import check_names
@@ -54,7 +56,7 @@ class Annotated:
     mutations: _Mutations
     chromosome: str
     clades: list[bytes]  # by node, as the file has them; or none
-    genome: np.ndarray | None  # the whole reference, if the file has it
+    genome: np.ndarray | None  # the whole reference, with N where it is masked; if the file has it
 
     def rows(
         self, sites: np.ndarray, positions: np.ndarray, offset: int, symbols: np.ndarray
@@ -80,30 +82,50 @@ def read(source: Source, symbolic: bool = False) -> Iterator[Tree]:
 def batch_of(source: Source, chromosome: str | None, reference: Coordinates | None) -> Batch:
     """UShER knows just one chromosome and ignores its name, so it takes any that it is given."""
     found = annotated(source)
-    own, genome = found.mutations, found.genome
-    masked = np.empty(0, np.int32) if genome is None else np.flatnonzero(genome == UNKNOWN) + 1
-    positions = np.union1d(own.positions, masked).astype(np.int32)
-    places = positions.searchsorted(own.positions)
-    references = np.zeros(len(positions), np.uint8)
-    references[places] = own.references
+    own = found.mutations
+    positions, firsts, places = np.unique(own.positions, return_index=True, return_inverse=True)
+    references = own.references[firsts]
     for position in own.positions[references[places] != own.references][:1]:
         problem = f"has two reference bases at position {position}"
         raise DataError(f"{problem}; make it again from one reference", source.name)
-    if genome is not None and reference is not None:
-        _check_reference(genome, reference.bases, source.name)
+    if reference is None and not len(positions):
+        raise DataError("has no mutation, and so no site; give --reference", source.name)
+    if reference is not None:
+        _check_reference(found, positions, references, reference, source.name)
     records = {chromosome or found.chromosome: Records(positions, SYMBOL_OF[references], found)}
-    digest = None if genome is None else digest_of(genome)
-    return Batch(source.name, 1, found.tree.leaf_names, {}, digest, records)
+    return Batch(source.name, 1, found.tree.leaf_names, {}, None, records)
 
 
-def _check_reference(own: np.ndarray, given: np.ndarray, name: str) -> None:
-    if len(own) != len(given):
-        problem = f"has {len(own):,} bases, and the one given here {len(given):,}"
-    elif len(sites := np.flatnonzero((SET_OF[own] & SET_OF[given] == 0) & (SET_OF[given] > 0))):
-        problem = f"differs from the one given here, as at position {sites[0] + 1}"
+def reference_of(source: Source) -> Coordinates | None:
+    found = annotated(source)
+    return None if found.genome is None else Coordinates.whole([found.chromosome], [found.genome])
+
+
+def with_its_mask(alignment: Alignment, source: Source) -> Alignment:
+    """The tree knows nothing of those sites, so no sample's cells may count there."""
+    genome = annotated(source).genome
+    if genome is None or not (is_masked := genome == UNKNOWN).any():
+        return alignment
+    source.note(f"its mask excludes {counted(int(is_masked.sum()), 'site')}")
+    weights = np.ones(alignment.site_count) if alignment.weights is None else alignment.weights
+    return replace(alignment, weights=weights * ~is_masked)
+
+
+def _check_reference(
+    found: Annotated, positions: np.ndarray, sets: np.ndarray, given: Coordinates, name: str
+) -> None:
+    """`sets` has the reference bases of the `positions` of its mutations."""
+    if found.genome is not None:
+        positions, sets = np.arange(1, len(found.genome) + 1), SET_OF[found.genome]
+    last = int(positions.max(initial=0))
+    theirs = SET_OF[given.bases.take(positions - 1, mode="clip")]
+    if last > len(given) or (found.genome is not None and last < len(given)):
+        problem = f"reaches position {last:,}, and the samples' has {len(given):,} bases"
+    elif len(differing := positions[(sets & theirs == 0) & (theirs > 0)]):
+        problem = f"differs from the samples', as at position {differing[0]}"
     else:
         return
-    raise DataError(f"its reference {problem}; all samples must be aligned to one", name)
+    raise DataError(f"its reference {problem}; align the samples to the tree's reference", name)
 
 
 def annotated(source: Source) -> Annotated:

@@ -7,7 +7,7 @@ import numpy as np
 
 from parstools.errors import DataError
 from parstools.formats.genomes import usher_schema as schema
-from parstools.formats.genomes.bases import BASES, SET_OF, SYMBOL_OF, UNKNOWN
+from parstools.formats.genomes.bases import BASES, SET_OF, UNKNOWN
 from parstools.formats.genomes.differences import REFERENCE_NAME
 from parstools.formats.trees import newick
 from parstools.model.alignment import Alignment
@@ -19,6 +19,7 @@ from parstools.model.tree import Tree
 
 # Among names, one to a line: Newick's marks, and what UShER calls its own nodes.
 _MISREAD = re.compile(r"[(),:;]|\nnode_\d+(_condensed_\d+_leaves)?\n")
+_SYMBOLS = np.frombuffer(BASES.encode() + b"N", np.uint8)  # by base, where -1 is none
 _SHAPE = (len(BASES),) * 2
 
 
@@ -52,23 +53,25 @@ def write(
     root_states: np.ndarray,
     stand_in: np.ndarray,
     clades: Sequence[bytes] = (),
-    genome: np.ndarray | None = None,
 ) -> Iterator[bytes]:
     """The root's branch leads from the reference genome, or if there is none from `stand_in`.
 
-    `changes` are by node and then site. `clades` and `genome` are those of a .pb that was read.
+    `changes` are by node and then site. `clades` are those of a .pb that was read.
     """
     base_of = np.array([*map(BASES.index, alignment.alphabet.states), -1])
     root = base_of[root_states]
     coordinates = alignment.coordinates
     if coordinates is None:
-        symbols = np.frombuffer(BASES.encode() + b"N", np.uint8)[base_of[stand_in]]
-        coordinates = Coordinates.whole([REFERENCE_NAME], [symbols])
+        coordinates = Coordinates.whole([REFERENCE_NAME], [_SYMBOLS[base_of[stand_in]]])
     positions, chromosome = coordinates.positions, coordinates.chromosomes[0].name
     # Where the reference is unsure it takes the root's base, if that fits.
     sets = SET_OF[coordinates.bases].astype(int)
-    is_like_root = (sets == 0) | (sets >> np.maximum(root, 0) & 1 > 0)
+    is_plain = np.bitwise_count(sets) == 1
+    is_like_root = ~is_plain & ((root < 0) | (sets == 0) | (sets >> np.maximum(root, 0) & 1 > 0))
     reference = np.where(is_like_root, root, np.bitwise_count((sets & -sets) - 1))
+    genome = _SYMBOLS[reference]
+    if alignment.weights is not None:
+        genome[alignment.weights == 0] = UNKNOWN
     at_root = np.flatnonzero((root >= 0) & (root != reference))
     nodes = np.append(changes.nodes, np.full(len(at_root), tree.root))
     columns = (
@@ -91,7 +94,7 @@ def write(
     counts = np.bincount(nodes, minlength=len(tree))
     starts, preorder = offsets_of(counts).tolist(), tree.preorder().tolist()
     file = schema.File(
-        newick=_newick_of(tree, counts), genome=_genome_of(alignment, coordinates, genome)
+        newick=_newick_of(tree, counts), genome=genome.tobytes() if coordinates.is_whole else b""
     )
     for node in preorder:
         file.branches.add(mutations=mutations[starts[node] : starts[node + 1]])
@@ -99,20 +102,6 @@ def write(
         _padded([clades[node] for node in preorder]) if clades else [b""] * len(tree)
     )
     yield file.SerializeToString()
-
-
-def _genome_of(alignment: Alignment, coordinates: Coordinates, stored: np.ndarray | None) -> bytes:
-    """The whole reference, if it is known, with N where a site is excluded or is no plain base."""
-    bases = coordinates.bases if coordinates.is_whole else stored
-    if bases is None:
-        return b""
-    is_kept = np.bitwise_count(SET_OF[bases]) == 1
-    if stored is not None and len(stored) == len(bases):
-        is_kept &= stored != UNKNOWN
-    if alignment.weights is not None:
-        excluded = coordinates.positions[alignment.weights == 0]
-        is_kept[excluded[excluded <= len(bases)] - 1] = False
-    return np.where(is_kept, SYMBOL_OF[SET_OF[bases]], np.uint8(UNKNOWN)).tobytes()
 
 
 def _padded(clades: list[bytes]) -> list[bytes]:

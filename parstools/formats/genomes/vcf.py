@@ -124,7 +124,7 @@ class _Reader:
             length = _LENGTH.search(line)
             self._lengths[self._decode(contig[1])] = (int(length[1]) or None) if length else None
         elif line.startswith(DIGEST_LINE.encode()):
-            self._digest = line.removeprefix(DIGEST_LINE.encode()).strip()
+            self._digest = line
         elif line.startswith(b"#CHROM"):
             columns = self._decode(line).split("\t")
             if len(columns) < len(COLUMNS) - 1 or not all(map(str.__eq__, columns, COLUMNS)):

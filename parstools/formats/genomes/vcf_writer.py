@@ -1,6 +1,7 @@
 """Alignments in VCF: a record for each site, with haploid calls, and a mixed call for a set."""
 
 import re
+import zlib
 from collections.abc import Iterator
 from itertools import chain, product
 
@@ -9,7 +10,6 @@ import numpy as np
 from parstools import __version__
 from parstools.formats.genomes import differences
 from parstools.formats.genomes.bases import ANY_BASE, BASES, SET_OF, SYMBOL_OF, UNKNOWN
-from parstools.formats.genomes.reference import digest_of
 from parstools.formats.genomes.vcf import COLUMNS, DIGEST_LINE
 from parstools.formats.writers import names
 from parstools.formats.writers.coding import GAP
@@ -43,7 +43,7 @@ def write(request: Request) -> Chunks:
     is_written = np.ones(len(found.reference), bool)
     digest = None
     if request.whole_length is not None:
-        digest = digest_of(found.reference).decode()
+        digest = zlib.crc32(found.reference.tobytes())
         is_written = run_kernels.coverage(found.runs, np.ones(256, np.uint8), len(is_written)) > 0
         if count := int((~is_written).sum()):
             request.note(f"left out the sites where all samples are as the reference ({count})")
@@ -58,10 +58,10 @@ def _name_of(chromosome: Chromosome) -> str:
     return _UNFIT_FOR_CHROMOSOME.sub("_", chromosome.name) or differences.REFERENCE_NAME
 
 
-def _header(chromosomes: list[Chromosome], samples: list[str], digest: str | None) -> Iterator[str]:
+def _header(chromosomes: list[Chromosome], samples: list[str], digest: int | None) -> Iterator[str]:
     yield f"##fileformat=VCFv4.2\n##source=parstools {__version__}\n"
     if digest is not None:
-        yield f"{DIGEST_LINE}{digest}\n"
+        yield f"{DIGEST_LINE}{digest:08x}\n"
     for chromosome in chromosomes:
         length = f",length={chromosome.length}" if chromosome.length else ""
         yield f"##contig=<ID={_name_of(chromosome)}{length}>\n"

@@ -21,7 +21,7 @@ cdef class Genome:
     cdef void spell_ancestor(self, MutationTree tree, Index node) noexcept nogil
     cdef void spell_subtree(self, MutationTree tree, Index node) noexcept nogil
 
-    # The first word on a site counts.
+    # A site keeps the first states that it is given, so a walk up meets the latest mutation first.
     cdef inline void call(self, Index site, States states) noexcept nogil:
         if not self.is_listed[site]:
             self.is_listed[site] = True

@@ -67,8 +67,9 @@ class Hartigan:
         self.visits = np.empty(nodes, VISIT)
         self.ascent = np.empty(nodes, np.int32)
         self.visit_of = np.full(nodes, NONE, np.int32)
-        self.first_at_height = np.empty(nodes, np.int32)
-        self.waiting_heights = np.zeros(word_of(nodes) + 1, np.uint64)
+        heights: Index = nodes + tree.nodes[tree.root].height  # after moves they are overstated
+        self.first_at_height = np.empty(heights, np.int32)
+        self.waiting_heights = np.zeros(word_of(heights) + 1, np.uint64)
 
     def add_visit(self, node: Index, former: States, former_above: States) -> Index:
         visit: Index = self.visit_count

@@ -2,7 +2,7 @@ cimport cython
 from parstools.kernels.hashing cimport GOLDEN_STEP
 from parstools.kernels.sparse.layouts cimport States
 from parstools.kernels.sparse.tree cimport MutationTree
-from parstools.kernels.types cimport Index, Int, Word, Words
+from parstools.kernels.types cimport Index, Int, Ints, Word, Words
 
 cdef struct Range:
     Int start
@@ -22,6 +22,7 @@ cdef class GainIndex:
     cdef MutationTree tree
     cdef Range[::1] keys  # by node: its own, and those of its subtree
     cdef Range[::1] of_site  # among the gains
+    cdef Ints room_of_site
     cdef Gain[::1] gains
     cdef Index gain_count
     # By gain: `bit_for` each site that is listed above its branch, on it or below it.

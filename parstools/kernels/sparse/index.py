@@ -47,16 +47,16 @@ class GainIndex:
     def rebuild(self) -> cython.int:
         tree: MutationTree = self.tree
         self.keys = np.empty(tree.room, RANGE)
-        self.of_site = np.zeros(tree.rows.sites, RANGE)
+        self.of_site = np.empty(tree.rows.sites, RANGE)
+        self.room_of_site = np.zeros(tree.rows.sites, np.int32)
         self.gains = np.empty(2 * tree.mutation_count + 1, GAIN)
         self.gain_count = 0
         with cython.nogil:
             for at in range(tree.mutation_count):
-                self.of_site[tree.mutations[at].site].stop += 1
+                self.room_of_site[tree.mutations[at].site] += 1
             for site in range(tree.rows.sites):
-                room: Index = self.of_site[site].stop
                 self.of_site[site] = Range(self.gain_count, self.gain_count)
-                self.gain_count += room
+                self.gain_count += self.room_of_site[site]
             key: Index = 0
             node: Index = tree.root
             while node != NONE:
@@ -76,18 +76,25 @@ class GainIndex:
 
     def update_site(self, site: Index) -> cython.int:
         """After its mutations have been replaced."""
-        start: Index = self.gain_count
-        self.of_site[site] = Range(start, start)
+        count: Index = 0
         at: Index = self.tree.first_at_site[site]
         while at != NONE:
-            if self.of_site[site].stop == self.gains.shape[0] - 1:
+            count += 1
+            at = self.tree.mutations[at].next_at_site
+        start: Index = self.of_site[site].start
+        if count > self.room_of_site[site]:
+            start, self.room_of_site[site] = self.gain_count, 2 * count
+            self.gain_count += 2 * count
+            while self.gain_count >= self.gains.shape[0]:
                 with cython.gil:
                     self.gains = doubled(self.gains)
+        self.of_site[site] = Range(start, start)
+        at = self.tree.first_at_site[site]
+        while at != NONE:
             add_gain(self, self.tree.mutations[at])
             at = self.tree.mutations[at].next_at_site
-        self.gain_count = self.of_site[site].stop
         first = cython.address(self.gains[start])
-        qsort(first, self.gain_count - start, cython.sizeof(Gain), by_key)
+        qsort(first, self.of_site[site].stop - start, cython.sizeof(Gain), by_key)
         return 0
 
 

@@ -6,13 +6,14 @@ each priced again, since those before it may have changed the tree.
 
 import cython
 import numpy as np
+from cython.cimports.parstools.kernels.hashing import key_of, scramble
 from cython.cimports.parstools.kernels.search.randomness import Random
 from cython.cimports.parstools.kernels.sparse.finder import Finder
 from cython.cimports.parstools.kernels.sparse.genome import Genome
 from cython.cimports.parstools.kernels.sparse.grafts import Grafter
-from cython.cimports.parstools.kernels.sparse.layouts import NONE, Move, Moves, Node
+from cython.cimports.parstools.kernels.sparse.layouts import NONE, Move, Moves, Node, has_several
 from cython.cimports.parstools.kernels.sparse.tree import MutationTree
-from cython.cimports.parstools.kernels.types import Index, Ints, Long, Longs
+from cython.cimports.parstools.kernels.types import Bytes, Index, Ints, Long, Longs, Word
 
 from parstools.kernels.arrays import doubled, record_type
 
@@ -48,21 +49,33 @@ class Rivals:
 
     A search starts from the first ancestor that costs over `radius` more than the place that the
     subtree has. It keeps the places within `slack` of the cheapest. Most lie on branches that gain
-    one of the subtree's states. With `slides`, so do the clades that it can enter only because it
-    is missing at their sites.
+    one of the subtree's states. It may also slide into a clade at whose sites it is missing. Up to
+    `slide_steps` nodes are looked at for that. Such clades are marked in `is_entered`, and one of
+    them is listed, at random.
     """
 
     finder: Finder
     tree: MutationTree
     radius: Long
     slack: Long
-    slides: cython.bint
+    slide_steps: Index
+    is_entered: Bytes
+    seed: Word
     moves: Moves
     count: Index
 
-    def __init__(self, finder: Finder, radius: Long, slack: Long, slides: cython.bint) -> None:
+    def __init__(
+        self,
+        finder: Finder,
+        radius: Long,
+        slack: Long,
+        slide_steps: Index,
+        is_entered: Bytes,
+        seed: Word,
+    ) -> None:
         self.finder, self.tree = finder, finder.tree
-        self.radius, self.slack, self.slides = radius, slack, slides
+        self.radius, self.slack = radius, slack
+        self.slide_steps, self.is_entered, self.seed = slide_steps, is_entered, seed
 
     def of_nodes(self, nodes: Ints, halt: Longs) -> np.ndarray:
         self.moves = np.empty(nodes.shape[0] + 1, MOVE)
@@ -102,14 +115,41 @@ class Rivals:
             return 0
         enters: cython.bint = self.can_enter(place, cost)
         self.add(Move(node, place, cost - length, enters))
-        below: Index = self.tree.after(place, place) if self.slides and enters else NONE
-        while below != NONE:
-            if below != node and self.can_enter(below, cost):
-                self.add(Move(node, below, cost - length, True))
-                below = self.tree.after(below, place)
-            else:
-                below = self.tree.after_subtree(below, place)
+        if enters and self.slide_steps and self.has_doubtful_cells(node):
+            clade: Index = self.slide(node, place, cost)
+            if clade != NONE:
+                self.add(Move(node, clade, cost - length, True))
         return 0
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(check=False)
+    def has_doubtful_cells(self, node: Index) -> cython.bint:
+        at: Index = self.tree.nodes[node].first_mutation
+        while at != NONE and not has_several(self.tree.mutations[at].new):
+            at = self.tree.mutations[at].next_on_branch
+        return at != NONE or self.tree.nodes[node].first_n_run < self.tree.nodes[node].n_run_stop
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(check=False)
+    def slide(self, node: Index, top: Index, cost: Long) -> Index:
+        """One of the clades below `top` that the subtree can reach at no more cost, or NONE."""
+        chosen: Index = NONE
+        highest_draw: Word = 0
+        below: Index = self.tree.after(top, top)
+        for _ in range(self.slide_steps):
+            if below == NONE:
+                break
+            if below == node or not self.can_enter(below, cost):
+                below = self.tree.after_subtree(below, top)
+                continue
+            self.is_entered[below] = True
+            draw: Word = scramble(self.seed + key_of(node) + below)
+            if draw >= highest_draw:
+                chosen, highest_draw = below, draw
+            below = self.tree.after(below, top)
+        return chosen
 
     @cython.cfunc
     @cython.nogil
@@ -131,11 +171,10 @@ class Rivals:
         return 0
 
 
-def make_moves(tree: MutationTree, moves: Moves, random: Random) -> int:
+def make_moves(tree: MutationTree, moves: Moves, random: Random) -> None:
     """For each subtree, one of its cheapest moves at random, if that still adds nothing. Where
-    none gains, staying is one of the choices. Returns the length that was saved."""
+    none gains, staying is one of the choices."""
     grafter: Grafter = Grafter(tree, Genome(tree.rows))
-    saved: Long = 0
     start: Index = 0
     with cython.nogil:
         while start < moves.shape[0]:
@@ -149,15 +188,13 @@ def make_moves(tree: MutationTree, moves: Moves, random: Random) -> int:
                         best = moves[start]
                 start += 1
             if best.place != NONE:
-                saved += move_if_no_longer(grafter, best)
-    return saved
+                move_if_no_longer(grafter, best)
 
 
 @cython.cfunc
 @cython.nogil
 @cython.exceptval(-1, check=False)
-def move_if_no_longer(grafter: Grafter, move: Move) -> Long:
-    """Returns the length saved."""
+def move_if_no_longer(grafter: Grafter, move: Move) -> cython.int:
     node: Index = move.node
     place: Index = move.place
     home: Index = grafter.tree.parent(node)
@@ -167,8 +204,7 @@ def move_if_no_longer(grafter: Grafter, move: Move) -> Long:
         return 0
     grafter.scion.spell_subtree(grafter.tree, node)
     cost: Long = grafter.cost_at(place) if move.enters else grafter.cost_on_branch(place)
-    saved: Long = grafter.tree.branch_length(node) - cost
-    if saved < 0:
+    if cost > grafter.tree.branch_length(node):
         return 0
     joint: Index = place if move.enters else grafter.joint_on_branch(place)
     grafter.tree.unlink(node)
@@ -176,7 +212,6 @@ def move_if_no_longer(grafter: Grafter, move: Move) -> Long:
     while grafter.tree.nodes[home].first_child == NONE:
         bare: Index = home
         home = grafter.tree.parent(bare)
-        saved += grafter.tree.branch_length(bare)
         grafter.tree.clear_branch(bare)
         grafter.tree.unlink(bare)
-    return saved
+    return 0

@@ -40,7 +40,7 @@ class Trials:
     contested_for: Longs
     shapes: Words  # of the trees that one sample's ties give
     shape_count: Index
-    ancestors: Nodes  # as they were before the trial
+    saved: Nodes  # the place and its ancestors, as they were before the trial
 
     def __init__(self, placer: Placer) -> None:
         self.placer, self.tree = placer, placer.tree
@@ -50,7 +50,7 @@ class Trials:
         self.lengths, self.distances = np.zeros((2, room), np.int64)
         self.scanned_for, self.contested_for = np.zeros((2, room), np.int64)
         self.shapes = np.empty(4 * room, np.uint64)  # a place may be tried twice
-        self.ancestors = np.empty(room, NODE)
+        self.saved = np.empty(room, NODE)
         for node in range(self.tree.root):
             self.lengths[node] = self.tree.branch_length(node)
             if self.tree.is_leaf(node):
@@ -151,7 +151,7 @@ class Trials:
     def try_place(self, sample: Index, place: Place, finds_nearest: cython.bint) -> Index:
         """Note the shape that a place gives. Returns the nearest sample, if that is asked for."""
         n_run_count: Index = self.tree.n_run_count
-        self.swap_ancestors(place.node, True)
+        self.save_ancestors(place.node)
         leaf: Index = self.placer.graft(sample, place)
         self.placer.refit(leaf)
         self.clade_keys[self.old_count] = self.clade_keys[place.node]  # of the joint, if new
@@ -163,22 +163,25 @@ class Trials:
         if place.is_on_branch:
             self.tree.unlink(place.node)
             self.tree.substitute(self.old_count, place.node)
-        self.swap_ancestors(place.node, False)
+        self.restore_ancestors(place.node)
         self.tree.node_count, self.tree.n_run_count = self.old_count, n_run_count
         return nearest
 
     @cython.cfunc
     @cython.nogil
     @cython.exceptval(check=False)
-    def swap_ancestors(self, node: Index, saves: cython.bint) -> cython.void:
-        """Save a node and its ancestors, or else put them back."""
-        level: Index = 0
+    def save_ancestors(self, node: Index) -> cython.void:
         while node != NONE:
-            if saves:
-                self.ancestors[level] = self.tree.nodes[node]
-            self.tree.nodes[node] = self.ancestors[level]
+            self.saved[node] = self.tree.nodes[node]
             node = self.tree.parent(node)
-            level += 1
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(check=False)
+    def restore_ancestors(self, node: Index) -> cython.void:
+        while node != NONE:
+            self.tree.nodes[node] = self.saved[node]
+            node = self.tree.parent(node)
 
     @cython.cfunc
     @cython.nogil

@@ -126,9 +126,9 @@ def _genomes_of(characters: Characters) -> Genomes:
     return Genomes(Tally(steps, np.arange(steps.site_count)), units, characters.workers)
 
 
-def without_stored_copies(alignment: Alignment, place: str) -> Alignment:
+def without_repeats(alignment: Alignment, place: str) -> Alignment:
     """The first samples are a tree's own, whose missing cells were guessed. Where one comes
-    again, it must agree with the guess, and then takes its place."""
+    again, it must agree with the guess, and is dropped."""
     firsts = first_equals(alignment.names)
     repeats = np.flatnonzero(firsts != np.arange(len(alignment)))
     if not len(repeats):
@@ -142,6 +142,4 @@ def without_stored_copies(alignment: Alignment, place: str) -> Alignment:
             "it or leave it out, or give the mask that the tree was made with",
             place,
         )
-    samples = np.arange(len(alignment))
-    samples[firsts[repeats]] = repeats
-    return alignment.take(np.delete(samples, repeats))
+    return alignment.take(np.delete(np.arange(len(alignment)), repeats))

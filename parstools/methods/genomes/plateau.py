@@ -9,7 +9,7 @@ import numpy as np
 from parstools.kernels.sparse.tangles import crossed_branches
 from parstools.kernels.trees.splits import SplitTable
 from parstools.methods.genomes import sectors
-from parstools.methods.genomes.swapping import Swapper
+from parstools.methods.genomes.swapping import EVERY_SLIDE, Swapper
 from parstools.methods.parsimony.sparse import Rule
 from parstools.methods.search.settings import Consensus, derived_seed
 from parstools.methods.trees import rooting
@@ -31,7 +31,7 @@ class Survey(NamedTuple):
 def has_tie(swapper: Swapper) -> bool:
     """Whether some subtree has another place as good."""
     shares = np.split(swapper.every_node(), [_FIRST_LOOK])
-    return any(len(swapper.rivals(nodes, slides=True)) for nodes in shares)
+    return any(len(swapper.rivals(nodes, slide_steps=EVERY_SLIDE)) for nodes in shares)
 
 
 def must_change(swapper: Swapper) -> np.ndarray:
@@ -71,7 +71,7 @@ def _walk(swapper: Swapper, names: list[str], keep: int, seeds: Iterator[int]) -
     nodes = swapper.every_node()
     quiet_steps = 0
     while True:
-        moves = swapper.rivals(nodes, slides=True)
+        moves = swapper.rivals(nodes, slide_steps=EVERY_SLIDE)
         numbers = Splits.of(*swapper.shape, table).numbers
         own = np.unique(numbers[numbers >= 0])
         is_new = len(trees) <= keep and own.tobytes() not in trees
@@ -79,7 +79,7 @@ def _walk(swapper: Swapper, names: list[str], keep: int, seeds: Iterator[int]) -
             trees[own.tobytes()] = Tree.without_lengths(*swapper.shape, names)
             if len(trees) <= keep:
                 in_all_kept = np.intersect1d(in_all_kept, own, assume_unique=True)
-        is_crossed = crossed_branches(swapper.tree, moves)
+        is_crossed = crossed_branches(swapper.tree, moves) | swapper.is_entered
         firm = np.setdiff1d(numbers[must_change(swapper)], numbers[is_crossed])
         lost = np.setdiff1d(standing, firm, assume_unique=True)
         standing = np.setdiff1d(standing, lost, assume_unique=True)

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from parstools.methods.genomes import growth, plateau
+from parstools.methods.genomes.swapping import EVERY_SLIDE
 from parstools.methods.parsimony import Characters
 from parstools.methods.search.settings import derived_seed
 from parstools.methods.support.resampling import Scheme, site_copies
@@ -26,7 +27,7 @@ def replicates(
         for _ in range(_PLATEAU_STEPS):
             restless = swapper.swap(restless)
         # So far, a subtree that is missing at a clade's sites has been kept out of it.
-        swapper.swap(swapper.every_node(), slides=True)
+        swapper.swap(swapper.every_node(), slide_steps=EVERY_SLIDE)
         return plateau.with_branches(swapper, plateau.must_change(swapper), characters.names)
 
     return workers.track("replicates", workers.map(replicate, numbers), len(numbers))

@@ -25,6 +25,7 @@ _FINISHING_SHARE = 0.25  # fitting and writing a tree take about this share of t
 _FIRST_SWEEPS = 2
 _PLATEAU_STEPS = 4  # after each sweep, for the subtrees that have places as good
 _ROUNDS_PER_FAR_SWEEP = 6
+_SLIDE_STEPS = 200  # a vast polytomy has too many clades for each subtree to try
 
 
 def suits(characters: Characters) -> bool:
@@ -146,7 +147,9 @@ def _improve(swapper: Swapper, seed: int, has_target: bool) -> Iterator[float]:
         # Where cells are missing, each reconstruction shows moves that the other hides.
         swapper.acctran = number % 2 == 1
         radius = EVERYWHERE if is_far else NEARBY
-        restless = swapper.swap(swapper.every_node(), radius, slides=not swapper.acctran)
+        restless = swapper.swap(
+            swapper.every_node(), radius, 0 if swapper.acctran else _SLIDE_STEPS
+        )
         for _ in range(_PLATEAU_STEPS):
             yield rule.progress
             restless = swapper.swap(restless)

@@ -14,6 +14,7 @@ from parstools.methods.search.halt import Halt
 from parstools.methods.search.protocol import UNBOUNDED
 
 NEARBY, EVERYWHERE = 1, 1e18  # how far up a search for a new place starts
+EVERY_SLIDE = 1 << 40
 _NO_NODES = np.empty(0, np.int32)
 _QUERY_SIZE = 50  # as much work as so many nodes of a pass
 
@@ -36,6 +37,7 @@ class Swapper:
         self.genomes = genomes
         self.halt = halt
         self.random = Random(seed)
+        self._seeds = np.random.default_rng(seed)
         self.acctran = False
         self._load(shape)
 
@@ -57,7 +59,8 @@ class Swapper:
             is_kept = np.ones(len(parent), np.uint8)
             is_kept[sides[samples[sides].argmin()]] = False
             parent, samples, kept = self.tree.columns(is_kept)
-            return origins[kept[self._load(Shape(parent, samples))]]
+            origins = origins[kept]
+            return origins[self._load(Shape(parent, samples))]
         self.tree.annotate(mutations)
         self.index = GainIndex(self.tree, stands_still=True)
         return origins
@@ -85,15 +88,19 @@ class Swapper:
         return np.arange(self.tree.node_count, dtype=np.int32)
 
     def rivals(
-        self, nodes: np.ndarray, radius: float = NEARBY, slack: float = 0, slides: bool = False
+        self, nodes: np.ndarray, radius: float = NEARBY, slack: float = 0, slide_steps: int = 0
     ) -> np.ndarray:
         """The moves that `kernel.Rivals` lists. `radius` and `slack` count usual changes."""
         radius, slack = (
             min(int(own * self.genomes.usual_unit), UNBOUNDED) for own in (radius, slack)
         )
 
+        self.is_entered = np.zeros(self.tree.node_count, bool)
+        marks, seed = self.is_entered.view(np.uint8), int(self._seeds.integers(1 << 63))
+
         def search(finder: Finder, own: np.ndarray) -> np.ndarray:
-            return kernel.Rivals(finder, radius, slack, slides).of_nodes(own, self.halt.flag)
+            rivals = kernel.Rivals(finder, radius, slack, slide_steps, marks, seed)
+            return rivals.of_nodes(own, self.halt.flag)
 
         return concatenated(self._in_threads(search, nodes), kernel.MOVE)
 
@@ -102,6 +109,6 @@ class Swapper:
         kernel.make_moves(self.tree, moves, self.random)
         return self.settle(moves["node"])
 
-    def swap(self, nodes: np.ndarray, radius: float = NEARBY, slides: bool = False) -> np.ndarray:
+    def swap(self, nodes: np.ndarray, radius: float = NEARBY, slide_steps: int = 0) -> np.ndarray:
         """Move each of these subtrees to a place that is no worse. Returns what `make` does."""
-        return self.make(self.rivals(nodes, radius, slides=slides))
+        return self.make(self.rivals(nodes, radius, slide_steps=slide_steps))

@@ -160,7 +160,8 @@ class Characters:
             lost = (rows[tree.leaves] < 0) | (holders[rows[tree.leaves] + 1] > 1)
             names = (name for name, is_lost in zip(tree.leaf_names, lost) if is_lost)
             raise DataError(
-                f"no sequence for the leaves {listing(names)}; check their spelling, or prune them",
+                f"no sequence for the leaves {listing(names)}; "
+                "check their spelling, add their sequences, or prune them",
                 tree.place,
             )
         return rows
