@@ -3,7 +3,17 @@
 import argparse
 import re
 
-from benchmarks import filling, genomes, interfaces, morphology, peers, scale, swapping, usher
+from benchmarks import (
+    filling,
+    genomes,
+    interfaces,
+    morphology,
+    peers,
+    scale,
+    species,
+    swapping,
+    usher,
+)
 from benchmarks.timing import FOLDER, ROOT, Skipped
 
 PAGE = ROOT / "docs" / "benchmarks.md"
@@ -23,6 +33,8 @@ TABLES = {
     "genomes": (genomes.CHORE_HEADER, genomes.CHORES),
     "usher": (usher.PEER_HEADER, usher.PEERS),
     "sparse": (usher.SCALE_HEADER, usher.SCALE),
+    "species": (species.HEADER, species.RACES),
+    "supertrees": (species.SCALE_HEADER, species.SCALE),
     "commands": (interfaces.COMMAND_HEADER, interfaces.COMMANDS),
 }
 

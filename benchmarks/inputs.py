@@ -1,5 +1,6 @@
 """Seeded generators of inputs."""
 
+import re
 from collections.abc import Iterator
 from itertools import islice
 
@@ -128,3 +129,53 @@ def tree_of_copies(sources: np.ndarray) -> str:
         if number:
             texts[sources[number]].append(text)
     return text + ";\n"
+
+
+def yule_tree(count: int, wait: float, seed: int = 1) -> str:
+    """A species tree in which a lineage waits so long, on average, until it splits."""
+    rng = np.random.default_rng(seed)
+    lineages = [(f"t{number}", 0.0) for number in rng.permutation(count)]
+    age = 0.0
+    while len(lineages) > 1:
+        age += rng.exponential(wait / len(lineages))
+        pair = [lineages.pop(rng.integers(len(lineages))) for _ in range(2)]
+        lineages.append((f"({','.join(f'{text}:{age - own:.6f}' for text, own in pair)})", age))
+    return lineages[0][0] + ";\n"
+
+
+def _pruned(tree: str, names: dict[str, str]) -> Iterator[str]:
+    """A tree on just these leaves, renamed, without lengths; or none if under four are left."""
+    stack: list[list[str]] = [[]]  # the subtrees of each open node
+    for word in re.findall(r"t\d+|[()]", tree):
+        if word == "(":
+            stack.append([])
+        elif word == ")":
+            kept = stack.pop()
+            stack[-1] += [f"({','.join(kept)})"] if len(kept) > 1 else kept
+        elif word in names:
+            stack[-1].append(names[word])
+    return (f"{text};\n" for text in stack[0] if text.count(",") > 2)
+
+
+def thinned(trees: list[str], missing: float, seed: int = 1) -> Iterator[str]:
+    """Each leaf is lost with this chance."""
+    rng = np.random.default_rng(seed)
+    for tree in trees:
+        leaves = re.findall(r"t\d+", tree)
+        yield from _pruned(tree, {leaf: leaf for leaf in leaves if rng.random() >= missing})
+
+
+def small_sources(tree: str, count: int, size: int, seed: int = 1) -> Iterator[str]:
+    """Source trees for a supertree. One in five samples all taxa, and the others a stretch of
+    twice their size. In each, two pairs of neighbours change places."""
+    rng = np.random.default_rng(seed)
+    leaves = re.findall(r"t\d+", tree)
+    for number in range(count):
+        width = 2 * size if number % 5 else len(leaves)
+        start = min(max(number * len(leaves) // count - size, 0), len(leaves) - width)
+        kept = [leaves[start + at] for at in np.sort(rng.choice(width, size, replace=False))]
+        names = list(kept)
+        for one in rng.integers(size - 3, size=2):
+            other = one + rng.integers(1, 4)
+            names[one], names[other] = names[other], names[one]
+        yield from _pruned(tree, dict(zip(kept, names)))

@@ -184,6 +184,7 @@ _JOBS: list[tuple[str, list[str], Maker]] = [
     ("pars-tree", ["", "--to nexus", "--drop s0", "--outgroup s0", "--ladderize"], _forest),
     ("pars-tree", ["--midpoint"], _tree),
     ("pars-mrp", ["--to trees", "--to matrix", "--to branches"], _forest),
+    ("pars-quartet", ["--to trees", "--to branches"], _forest),
     ("pars-coal", ["--to trees"], lambda large: files.species_tree(8 if large else 5, 1)),
     ("pars-coal", ["--to formulas"], lambda large: files.species_tree(6 if large else 4, 1)),
     ("pars-coal", ["--to verdict"], lambda large: files.species_tree(12 if large else 5, 1)),

@@ -15,5 +15,6 @@ show 'pars-mst seqs.fasta | pars-fitch -a seqs.fasta'
 show 'pars-search seqs.fasta -o tree.nwk'
 show 'pars-coal --sample 200 species.nwk -o genes.nwk'
 show 'pars-mrp genes.nwk | pars-draw'
+show 'pars-quartet --outgroup earwig genes.nwk'
 show 'pars-mst --to edges seqs.fasta | pars-draw --colour places.tsv -o outbreak.svg'
 printf '\nThe data and results are in %s\n' "$1"

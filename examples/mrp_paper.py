@@ -4,16 +4,17 @@ Usage: python examples/mrp_paper.py OUTPUT_FOLDER. docs/mrp-failure.md explains 
 """
 
 import csv
-import subprocess
 import sys
 from collections.abc import Iterable, Sequence
 from functools import cache
-from itertools import combinations_with_replacement, product
+from importlib import import_module
+from itertools import combinations, combinations_with_replacement, product
 from pathlib import Path
 from string import ascii_lowercase
 
 import numpy as np
 import sympy
+from click.testing import CliRunner
 from matplotlib.figure import Figure
 from scipy.optimize import brentq
 
@@ -28,14 +29,25 @@ SHAPES = {
 X, Y, Z = sympy.symbols("X Y Z", positive=True)
 # The paper's failing caterpillar from the root down, and a branch in which genes surely meet.
 SHORT_PATH, LONG = (2, 0.02, 0.05), 10
+SMALL_FAILURES = (
+    "(((a,b):0.05,c):0.02,d);",
+    "((((a,b):0.05,c):0.02,d):2,e);",
+    "(((((a,b):0.08,c):0.08,d):0.08,e):0.08,f);",
+)
 Shape = tuple  # of two shapes; empty for a leaf
 
 
+def output(command: Sequence[str], text: str) -> str:
+    """Within this process, since there are a hundred short calls."""
+    main = import_module(f"parstools.commands.{command[0].removeprefix('pars-')}").main
+    done = CliRunner().invoke(main, [*command[1:], "-q"], text, catch_exceptions=False)
+    if done.exit_code:
+        raise SystemExit(done.output)
+    return done.stdout
+
+
 def run(command: Sequence[str], text: str) -> list[dict[str, str]]:
-    done = subprocess.run(
-        [*command, "-q"], input=text, stdout=subprocess.PIPE, text=True, check=True
-    )
-    return list(csv.DictReader(done.stdout.splitlines(), delimiter="\t"))
+    return list(csv.DictReader(output(command, text).splitlines(), delimiter="\t"))
 
 
 def save(path: Path, header: Sequence[str], rows: Iterable[Sequence[tsv.Value]]) -> None:
@@ -130,13 +142,45 @@ def trapped(shape: Shape, names: list[str], path: Sequence[float] = SHORT_PATH) 
     return f"({first},{trapped(other, names, ())}:{LONG})"
 
 
-def try_every_shape(folder: Path, taxa: int) -> str:
-    trees = [trapped(shape, list(ascii_lowercase)) + ";" for shape in shapes_of(taxa)]
+def try_every_shape(folder: Path, trees: list[str], taxa: int) -> str:
     verdicts = [run(["pars-coal", "--to", "verdict"], tree)[0] for tree in trees]
     rows = ([tree, *verdict.values()] for tree, verdict in zip(trees, verdicts))
     save(folder / f"mrp_{taxa}_taxa.tsv", ["species_tree", *verdicts[0]], rows)
     beaten = sum(float(row["best_score"]) < float(row["true_score"]) - 1e-9 for row in verdicts)
     return f"{taxa} taxa: a wrong tree wins for {beaten} of the {len(trees)} rooted shapes"
+
+
+def expected_quartets(species: str) -> str:
+    """Each gene tree of each four taxa, weighted by its probability. That is 1/3 exp(-t) for one
+    that disagrees with the species tree, in which the four are parted by a path of length t."""
+    tree = next(newick.parse([species.encode()], "a species tree"))
+    leaves, starts, stops = tree.leaf_order()
+    clades = [set(map(tree.label, leaves[start:stop])) for start, stop in zip(starts, stops)]
+    lines = []
+    for a, b, c, d in combinations(sorted(tree.leaf_names), 4):
+        pairings = (a, b, c, d), (a, c, b, d), (a, d, b, c)
+        paths = [
+            sum(
+                length
+                for clade, length in zip(clades, tree.lengths)
+                if clade & set(four) in (set(four[:2]), set(four[2:]))
+            )
+            for four in pairings
+        ]
+        other = np.exp(-max(paths)) / 3
+        for four, path in zip(pairings, paths):
+            lines.append("[&W {}] (({},{}),{},{});".format(1 - 2 * other if path else other, *four))
+    return "\n".join(lines)
+
+
+def try_quartets(large_failures: list[str]) -> str:
+    cases = [(tree, output(["pars-coal"], tree)) for tree in SMALL_FAILURES]
+    cases += [(tree, expected_quartets(tree)) for tree in large_failures]
+    distances = [
+        run(["pars-dist", "--to", "pairs"], tree + output(["pars-quartet"], genes))[0]["distance"]
+        for tree, genes in cases
+    ]
+    return f"pars-quartet gives the true tree for {distances.count('0')} of {len(cases)} failures"
 
 
 def main(folder: Path) -> None:
@@ -152,7 +196,8 @@ def main(folder: Path) -> None:
     lines.append(f"{winner} beats the caterpillar when {sympy.expand(18 * lead)} > 0")
     lines.append(f"cut-off: Y = {root:.9f}, T2 = {-np.log(root):.9f}")
     draw_region(folder, lead, -np.log(root))
-    lines.append(try_every_shape(folder, 9))
+    trees = [trapped(shape, list(ascii_lowercase)) + ";" for shape in shapes_of(9)]
+    lines += [try_every_shape(folder, trees, 9), try_quartets(trees)]
     (folder / "mrp_summary.txt").write_text("\n".join([*lines, ""]))
     print(*lines, sep="\n")
 

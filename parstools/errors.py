@@ -18,6 +18,10 @@ class UnknownName(DataError):
     """No sample has a name that was asked for."""
 
 
+class RepeatedName(DataError):
+    """A tree has two leaves of one name."""
+
+
 class MatrixTooLarge(DataError):
     """The distances of all pairs do not fit in memory."""
 

@@ -88,4 +88,4 @@ def test_the_first_paper(tmp_path):
 
 def test_the_second_paper(tmp_path):
     printed = output('python "$ROOT/examples/mrp_paper.py" .', cwd=tmp_path, ROOT=ROOT)
-    assert "0.934987353" in printed
+    assert "0.934987353" in printed and "true tree for 49 of 49" in printed

@@ -4,15 +4,13 @@ from typing import Any
 
 import click
 
-from parstools.commands.frame import findings
-from parstools.commands.frame.command import FILE, command, file_argument
+from parstools.commands.frame import findings, gene_trees
+from parstools.commands.frame.command import command, file_argument
 from parstools.commands.frame.options import Amount, given, seed_option
 from parstools.commands.frame.run import Run
-from parstools.commands.frame.support import Support
 from parstools.errors import counted, listing
 from parstools.formats import read, registry
 from parstools.formats.alignments import fasta
-from parstools.formats.quoting import comma_list
 from parstools.formats.tables import tsv
 from parstools.formats.trees import newick
 from parstools.kernels.text.numbers import to_text
@@ -21,17 +19,8 @@ from parstools.methods.search import Settings
 from parstools.methods.search.tuning import FOR_SUPERTREES
 from parstools.methods.species.branches import Branch, assess, is_binary
 from parstools.methods.species.coding import Coding
-from parstools.methods.species.genes import GeneTrees
 from parstools.methods.species.supertrees import Best, Supertrees
-from parstools.methods.trees.supports import LeastSupport, collapse_weak
-
-_BRANCH_COLUMNS = ["branch", "genes", "share", "q1", "q2", "q3", "length", "flag", "rival"]
-
-
-def _branch_row(branch: Branch) -> list[tsv.Value]:
-    evidence = [branch.genes, branch.share, *(branch.frequencies or [None] * 3), branch.length]
-    taxa, rival = comma_list(branch.taxa, "'"), comma_list(branch.rival or [], "'")
-    return [taxa, *evidence, branch.flag, rival or None]
+from parstools.methods.trees.supports import LeastSupport
 
 
 def _summary(best: Best) -> str:
@@ -48,7 +37,8 @@ def _warn(run: Run, branches: list[Branch], tree: str) -> None:
     if against := [branch for branch in branches if branch.flag == "contradicted"]:
         run.note(
             f"warning: the gene trees' quartets contradict {len(against)} of the {len(branches)} "
-            f"branches of {tree}, such as the one to {listing(against[0].taxa)}; see --to branches"
+            f"branches of {tree}, such as the one to {listing(against[0].taxa)}; "
+            "see --to branches, and use pars-quartet for a species tree"
         )
 
 
@@ -59,26 +49,17 @@ def _warn(run: Run, branches: list[Branch], tree: str) -> None:
     writes=["trees", "matrix", "scores", "branches"],
     makes={"trees": "trees"},
     advice={
-        errors.UnreadableSupports: "give trees with support values, or drop --min-support",
-        errors.AmbiguousSupport: "write 1% or 100% after --min-support",
+        **gene_trees.ADVICE,
         errors.NoInnerBranches: "a tree needs four taxa (three with --rooted) "
         "and a branch that --min-support leaves",
         errors.FractionalWeights: "scale the trees' weights up, or use another --to",
-        errors.TooManyTaxa: "name those to score with --candidates",
         errors.ProofOutOfReach: "lower --keep",
     },
 )
 @file_argument("GENE_TREES")
 @click.option("--rooted", is_flag=True, help="Use the trees' roots, by an all-zero outgroup.")
-@click.option(
-    "--min-support",
-    type=Support(100),
-    metavar="S",
-    help="First collapse branches with less support, such as 0.7 or 70.",
-)
-@click.option(
-    "--candidates", type=FILE, metavar="TREES", help="Score these trees instead of searching."
-)
+@gene_trees.min_support_option
+@gene_trees.candidates_option
 @click.option(
     "--keep",
     type=click.IntRange(1),
@@ -106,11 +87,7 @@ def main(
         raise click.UsageError("--to matrix scores no tree: drop --candidates")
     if (to in ("matrix", "scores") or candidates is not None) and given("seconds", "target"):
         raise click.UsageError("there is no search here to stop: drop --time and --target")
-    trees = list(read.read_trees(run.input(file)))
-    if min_support is not None:
-        trees = collapse_weak(trees, min_support, rooted)
-    genes = GeneTrees(trees, rooted)
-    del trees
+    genes = gene_trees.read(run, file, min_support, rooted)
     coding = Coding(genes)
     if coding.uninformative:
         run.note(
@@ -138,7 +115,8 @@ def main(
     if to == "branches":
         if len(best.trees) > 1:
             run.note(f"the table describes {described}")
-        run.write(tsv.write(_BRANCH_COLUMNS, map(_branch_row, assess(genes, first, run.workers))))
+        rows = map(gene_trees.branch_row, assess(genes, first, run.workers))
+        run.write(tsv.write(gene_trees.BRANCH_COLUMNS, rows))
         return
     if not run.quiet and is_binary(first):
         _warn(run, assess(genes, first, run.workers), described)

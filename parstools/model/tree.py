@@ -151,6 +151,13 @@ class Tree:
     def children(self) -> list[list[int]]:
         return children.as_lists(self.parent)
 
+    def clades(self) -> list[int]:
+        """For each node, the samples below it, as a bit for each."""
+        clades = [1 << sample if sample >= 0 else 0 for sample in self.samples.tolist()]
+        for node, parent in enumerate(self.parent[:-1].tolist()):
+            clades[parent] |= clades[node]
+        return clades
+
     def postorder(self) -> np.ndarray:
         """The nodes from left to right, each after its descendants: the order of Newick."""
         return passes.postorder(self.parent)

@@ -32,6 +32,7 @@ CALLS = {
     "pars-mst": "seqs.fasta",
     "pars-nj": "seqs.fasta",
     "pars-place -a seqs.fasta": "tree.nwk",
+    "pars-quartet": "genes.nwk",
     "pars-search": "matrix.nex",
     "pars-seq --variable": "seqs.fasta",
     "pars-slink": "seqs.fasta",

@@ -129,7 +129,8 @@ def test_unclear_support_is_refused(text, least, words):
 
 def test_groups_join_through_their_union():
     # The last tree shares one taxon with each of the others, and two with both together.
-    check_overlap(Coding(GeneTrees(trees_of("((a,f),x,y); ((a,b),c,d); ((c,d),e,f);"))))
+    genes = GeneTrees(trees_of("((a,f),x,y); ((a,b),c,d); ((c,d),e,f);"))
+    check_overlap(genes, Coding(genes).leaf_sets())
 
 
 def test_spaces_match_underscores_unless_a_tree_has_both():

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from parstools.errors import DataError, RepeatedLeaf, counted
+from parstools.errors import DataError, RepeatedLeaf, RepeatedName, counted
 from parstools.formats.quoting import quote_names, unquote
 from parstools.formats.source import Source, decode
 from parstools.kernels.text import newick as kernel
@@ -157,7 +157,7 @@ class _Reader:
             return Tree(parent, lengths, nodes.samples, nodes.names, nodes.labels, place=place)
         except RepeatedLeaf as error:
             message = f"the leaf '{nodes.names[error.sample]}' is repeated in tree {self.count}"
-            raise DataError(f"{message}; give each leaf its own name", place) from None
+            raise RepeatedName(f"{message}; give each leaf its own name", place) from None
 
     def check_end(self) -> None:
         if not _is_comment(self.text):

@@ -1,5 +1,5 @@
 # The records of the kernels on trees.
-from parstools.kernels.types cimport Int, Long, Real, Word
+from parstools.kernels.types cimport VECTOR_BYTES, Int, Long, Real, Word
 
 # A hash of a set of taxa.
 cdef struct Key:
@@ -30,17 +30,23 @@ ctypedef Nearest[::1] NearestList
 cdef enum:
     BRANCHES = 16
 
+cdef extern from * nogil:
+    ctypedef double RealVector "double __attribute__((vector_size(VECTOR_BYTES)))"
+    enum: PARTS "(16 * 8 / VECTOR_BYTES)"  # the vectors that hold BRANCHES lanes
+
+# These must start on a cache line.
 cdef struct GroupCounts:
-    Real a[BRANCHES]
-    Real b[BRANCHES]
-    Real c[BRANCHES]
-    Real d[BRANCHES]
+    RealVector a[PARTS]
+    RealVector b[PARTS]
+    RealVector c[PARTS]
+    RealVector d[PARTS]
 
 # A count for each group with which a can be paired.
 cdef struct Pairings:
-    Real ab[BRANCHES]
-    Real ac[BRANCHES]
-    Real ad[BRANCHES]
+    RealVector ab[PARTS]
+    RealVector ac[PARTS]
+    RealVector ad[PARTS]
 
+ctypedef RealVector* RealVectorPtr
 ctypedef GroupCounts* GroupCountsPtr
 ctypedef Pairings* PairingsPtr

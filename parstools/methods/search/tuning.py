@@ -114,6 +114,10 @@ class Tuning(NamedTuple):
 FOR_SUPERTREES = Tuning(
     patience=Patience(hits=30), testing=Testing(times_for_few_hits=2, least_search_work=5e7)
 )
+# From a start that is nearly right, the first trials make almost all the gain.
+FOR_SPARSE_SUPERTREES = FOR_SUPERTREES._replace(
+    patience=Patience(hits=30, most_work_if_large=2e8, share_of_past_work=0.1, fruitless_trials=2)
+)
 
 
 def for_data(alignment: Alignment) -> Tuning:

@@ -6,11 +6,10 @@ from typing import NamedTuple
 import numpy as np
 
 from parstools.errors import DataError
-from parstools.kernels.trees import quartets
+from parstools.methods.species.counting import Groups, QuartetCounter, members
 from parstools.methods.species.genes import GeneTrees
-from parstools.model.arrays import offsets_of
 from parstools.model.tree import Tree
-from parstools.workers import Workers, spans
+from parstools.workers import Workers
 
 # In coalescent units. MRP is known to fail with inner branches of 0.08; no length is known safe.
 SHORT = 0.1
@@ -25,6 +24,7 @@ class Branch(NamedTuple):
     share: float | None  # of that weight, in trees that have the branch
     frequencies: tuple[float, float, float] | None  # the branch's own quartet, then falling
     rival: list[str] | None  # `taxa` for the more frequent of the two other quartets
+    resolving: float  # the weight behind the frequencies
 
     @property
     def length(self) -> float | None:
@@ -57,52 +57,47 @@ def assess(genes: GeneTrees, tree: Tree, workers: Workers) -> list[Branch]:
     if not is_binary(tree):
         message = "a polytomy leaves no four groups around a branch; give a binary candidate"
         raise DataError(message, tree.place)
-    count = len(genes.names)
-    order = tree.leaf_order()
-    inner = np.flatnonzero(~tree.is_leaf)[:-1].tolist()
-    children = tree.children()
-    starts = offsets_of(np.array([len(gene.parent) for gene in genes.genes]))
-    parents = np.concatenate([gene.parent for gene in genes.genes])
-    taxa = np.concatenate([gene.taxa for gene in genes.genes])
-    weights = np.array([gene.weight for gene in genes.genes])
+    clades, children = tree.clades(), tree.children()
+    everyone = clades[-1]
 
-    def clade(node: int) -> np.ndarray:
-        is_member = np.zeros(count, bool)
-        is_member[tree.samples[order.leaves[order.starts[node] : order.stops[node]]]] = True
-        return is_member
-
-    def groups_around(node: int) -> list[np.ndarray]:
+    def groups_around(node: int) -> Groups:
         sibling = next(other for other in children[tree.parent[node]] if other not in (0, node))
-        a, b, c = map(clade, [*children[node], sibling])
-        return [a, b, c, ~(a | b | c)]
+        a, b, c = (clades[own] for own in (*children[node], sibling))
+        return a, b, c, everyone ^ (a | b | c)
 
-    def named(side: np.ndarray) -> list[str]:
-        larger = 2 * np.count_nonzero(side) - count
-        other = side[0] if genes.rooted else larger > 0 or (larger == 0 and not side[0])
-        return [genes.names[taxon] for taxon in np.flatnonzero(side != other).tolist()]
+    def named(side: int) -> list[str]:
+        larger = 2 * side.bit_count() - len(genes.names)
+        has_first = bool(side & 1)
+        is_other = has_first if genes.rooted else larger > 0 or (larger == 0 and not has_first)
+        return [genes.names[taxon] for taxon in members(everyone ^ side if is_other else side)]
 
-    def assess_block(span: tuple[int, int]) -> list[Branch]:
-        around = [groups_around(node) for node in inner[slice(*span)]]
-        groups = np.zeros((count, 4, quartets.BRANCHES_AT_ONCE))
-        groups[:, :, : len(around)] = np.transpose(around)
-        sums = quartets.count(starts, parents, taxa, weights, groups.reshape(count, -1))
-        branches = []
-        for (a, b, c, d), (weight, having, own, with_c, with_d) in zip(
-            around, np.transpose(sums).tolist()
-        ):
-            total = own + with_c + with_d
-            second, third = max(with_c, with_d), min(with_c, with_d)
-            branches.append(
-                Branch(
-                    named(a | b),
-                    weight,
-                    having / weight if weight else None,
-                    (own / total, second / total, third / total) if total else None,
-                    named(a | (c if with_c >= with_d else d)) if second else None,
-                )
+    around = list(map(groups_around, np.flatnonzero(~tree.is_leaf)[:-1].tolist()))
+    counter = QuartetCounter(genes.genes, len(genes.names), workers)
+    sums = (row for block in counter.by_gene(around) for row in _weighed(block, counter.weights))
+    branches = []
+    for (a, b, c, d), (weight, having, own, with_c, with_d) in zip(
+        around, workers.track("quartets", sums, len(around))
+    ):
+        total = own + with_c + with_d
+        second, third = max(with_c, with_d), min(with_c, with_d)
+        branches.append(
+            Branch(
+                named(a | b),
+                weight,
+                having / weight if weight else None,
+                (own / total, second / total, third / total) if total else None,
+                named(a | (c if with_c >= with_d else d)) if second else None,
+                total,
             )
-        return branches
+        )
+    return branches
 
-    blocks = spans(0, len(inner), quartets.BRANCHES_AT_ONCE)
-    done = workers.track("quartets", workers.map(assess_block, blocks), len(blocks))
-    return [branch for block in done for branch in block]
+
+def _weighed(counts: np.ndarray, weights: np.ndarray) -> list[list[float]]:
+    """By branch: the weight of the trees that have all four groups; of those that have the branch;
+    and the weighted shares of each tree's quartets that are ab|cd, ac|bd and ad|bc."""
+    quartets = counts[:, 3:4]
+    is_informative = quartets > 0
+    agrees = is_informative & (counts[:, :1] == quartets)
+    shares = np.concatenate([is_informative, agrees, counts[:, :3] / np.maximum(quartets, 1)], 1)
+    return (shares * weights[:, None, None]).sum(axis=0).T.tolist()

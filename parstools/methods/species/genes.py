@@ -1,6 +1,7 @@
 """Gene trees over one list of taxa. Rooted trees become unrooted ones with an outgroup."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from copy import copy
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -10,7 +11,8 @@ from parstools.errors import DataError
 from parstools.kernels.trees.splits import SplitTable
 from parstools.methods.trees.rooting import with_outgroup
 from parstools.methods.trees.splits import Splits, Taxa, tree_of_splits
-from parstools.model.names import underscored
+from parstools.methods.trees.weights import exact_sum
+from parstools.model.names import NameIndex, underscored
 from parstools.model.tree import NONE, Tree
 
 
@@ -18,6 +20,11 @@ class Gene(NamedTuple):
     parent: np.ndarray
     taxa: np.ndarray  # by node; -1 for inner nodes
     weight: float
+
+    def shape(self) -> Tree:
+        """As a Tree whose samples are its leaves' nodes, since a taxon may have several."""
+        samples = np.where(self.taxa < 0, NONE, np.arange(len(self.taxa), dtype=np.int32))
+        return Tree.without_lengths(self.parent, samples, [""] * len(samples))
 
 
 class GeneTrees:
@@ -35,7 +42,8 @@ class GeneTrees:
         while outgroup in names:
             outgroup += "_"
         self.names = [outgroup, *names] if rooted else names
-        self.genes = []
+        self.genes: list[Gene] = []
+        self._individuals: list[Gene] = []  # if the taxa are species
         for tree in trees:
             taxa = np.where(tree.is_leaf, taxon_of_sample[tree.samples], NONE)
             self.genes.append(self._gene(tree, taxa))
@@ -47,6 +55,40 @@ class GeneTrees:
         if self.rooted:
             parent, taxa = with_outgroup(parent, taxa)
         return Gene(parent, taxa, 1.0 if tree.weight is None else tree.weight)
+
+    def distinct(self) -> list[Gene]:
+        """The trees that have weight and an inner branch. Equal ones are merged."""
+        table = SplitTable(keeps_sides=False)
+        alike: dict[bytes, list[Gene]] = {}
+        for gene, samples in zip(self.genes, self._individuals or self.genes):
+            numbers = np.unique(Splits.of(gene.parent, samples.taxa, table).inner)
+            if (
+                gene.weight
+                and len(numbers)
+                and np.count_nonzero(np.bincount(gene.taxa + 1)[1:]) > 3
+            ):
+                alike.setdefault(numbers.tobytes(), []).append(gene)
+        return [
+            own[0]._replace(weight=exact_sum(gene.weight for gene in own)) for own in alike.values()
+        ]
+
+    def by_species(self, species_of: Mapping[str, str]) -> "GeneTrees":
+        """Unrooted trees of individuals, as trees in which a species may have several leaves. One
+        that is not listed is a species of its own."""
+        index, species = NameIndex(self.names), list(self.names)
+        listed = {at: name for old, name in species_of.items() if (at := index.find(old)) >= 0}
+        if not listed:
+            problem = f"the map lists none of the leaves, such as '{self.names[0]}'"
+            raise DataError(f"{problem}; put individuals first, and species second", self.place)
+        for individual, name in listed.items():
+            species[individual] = name
+        merged = copy(self)
+        merged.names = sorted(set(species))
+        merged.taxa = Taxa(merged.names, "the species")
+        taxon_of = np.append(NameIndex(merged.names).find_all(species), NONE)
+        merged.genes = [gene._replace(taxa=taxon_of[gene.taxa]) for gene in self.genes]
+        merged._individuals = self.genes
+        return merged
 
     def candidate(self, tree: Tree) -> Tree:
         """A user's supertree in standard form."""

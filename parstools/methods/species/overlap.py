@@ -3,20 +3,20 @@
 import numpy as np
 
 from parstools.errors import DataError, listing
-from parstools.methods.species.coding import Coding
+from parstools.methods.species.genes import GeneTrees
 
 LEAST_SHARED = 2
 _MOST_SHOWN = 4
 
 
-def check_overlap(coding: Coding) -> None:
+def check_overlap(genes: GeneTrees, leaf_sets: np.ndarray) -> None:
     """Refuse trees whose taxa no character ties together: any way to join them would be as good.
 
+    `leaf_sets` marks the taxa of each tree that tells anything.
     Two groups of trees become one when they share two taxa. Takes leaf sets x groups steps.
     """
-    genes = coding.genes
     names = genes.taxa.names
-    present = coding.leaf_sets()[:, -len(names) :]
+    present = leaf_sets[:, -len(names) :]
     if unplaced := [names[taxon] for taxon in np.flatnonzero(~present.any(axis=0))]:
         raise DataError(
             f"nothing places {listing(unplaced)}, found only in trees with no inner branch or no "

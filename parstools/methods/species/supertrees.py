@@ -10,6 +10,8 @@ from parstools.errors import DataError
 from parstools.methods.errors import TooManyTaxa
 from parstools.methods.parsimony import Characters
 from parstools.methods.search import Consensus, Settings, enumerate_trees
+from parstools.methods.search.tuning import FOR_SPARSE_SUPERTREES
+from parstools.methods.species.cherries import join_cherries
 from parstools.methods.species.coding import Coding
 from parstools.methods.species.overlap import check_overlap
 from parstools.methods.species.solve import solve
@@ -18,6 +20,8 @@ from parstools.model.tree import Tree
 from parstools.workers import Workers
 
 MOST_LISTED = 9
+# Where source trees have few of many taxa, adding taxa one by one gives a very poor first tree.
+_FEWEST_SPARSE, _SPARSE_SHARE = 150, 0.25
 
 
 class Best(NamedTuple):
@@ -56,11 +60,17 @@ class Supertrees:
 
     def best(self, settings: Settings) -> Best:
         """The best trees found, in an order that depends on their topologies alone."""
-        check_overlap(self._coding)
+        check_overlap(self._genes, self._coding.leaf_sets())
         if settings.target is not None:
             numerator, denominator = as_ratio(settings.target)
             target = min(numerator * self._scale, denominator * self._longest) / denominator
             settings = settings._replace(target=target)
+        genes, names = self._genes.genes, self._genes.names
+        mean_size = np.mean([np.count_nonzero(gene.taxa >= 0) for gene in genes])
+        if len(names) > _FEWEST_SPARSE and mean_size < _SPARSE_SHARE * len(names):
+            settings = settings._replace(
+                starts=(join_cherries(genes, names),), tuning=FOR_SPARSE_SUPERTREES
+            )
         found = solve(self._alignment, settings, self._workers)
         trees = sorted(map(self._genes.standard, found.trees), key=_topology)
         standing = "proven best" if found.proven else "best found"
@@ -88,7 +98,7 @@ class Supertrees:
                 f"{MOST_LISTED - rooted})",
                 self._genes.place,
             )
-        check_overlap(self._coding)
+        check_overlap(self._genes, self._coding.leaf_sets())
         found = enumerate_trees(self._characters)
         return self._by_score((length, self._genes.standard(tree)) for length, tree in found)
 

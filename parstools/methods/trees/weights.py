@@ -1,7 +1,8 @@
 """Sums of tree weights without rounding, so that 0.1 + 0.2 ties with 0.3."""
 
+from collections.abc import Iterable
 from functools import lru_cache
-from math import gcd
+from math import gcd, lcm
 
 import numpy as np
 
@@ -16,6 +17,12 @@ def as_ratio(number: float) -> tuple[int, int]:
     written = Fraction(repr(number))
     simple = written.limit_denominator(10_000)
     return (simple if float(simple) == number else written).as_integer_ratio()
+
+
+def exact_sum(weights: Iterable[float]) -> float:
+    ratios = list(map(as_ratio, weights))
+    scale = lcm(*(denominator for _, denominator in ratios))
+    return sum(numerator * scale // denominator for numerator, denominator in ratios) / scale
 
 
 class ExactSums:
