@@ -16,6 +16,8 @@ VECTOR_MARK = "# targets: all"
 CHECKED = os.environ.get("PARSTOOLS_CHECKED") == "1"
 # The best target to build. At run time the same variable names the best to use.
 BEST_TARGET = os.environ.get("PARSTOOLS_CPU")
+# For a check of another compiler's vector code, beside kernels that are built already.
+VECTOR_ONLY = os.environ.get("PARSTOOLS_VECTOR_ONLY") == "1"
 CORES = os.cpu_count() or 1
 
 
@@ -149,7 +151,7 @@ def extensions() -> list[Extension]:
         Extension(module.name.replace(PACKAGE, f"{PACKAGE}.{target}"), module.sources)
         for module in translated
         for target in REQUIRED
-        if target == "baseline" or module.name in vectorised
+        if module.name in vectorised or (target == "baseline" and not VECTOR_ONLY)
     ]
 
 

@@ -79,7 +79,8 @@ def main(
         (score, tree), standing = species_trees.ranked(offered)[0], "best of the candidates"
     else:
         with run.on_interrupt(lambda: _rescue(run, map(root, species_trees.stop()))):
-            score, tree, standing = species_trees.best(seed, seconds, target)
+            score, tree, standing, timed_out = species_trees.best(seed, seconds, target)
+        standing += " within --time" * timed_out
     share = species_trees.share_of_quartets(score)
     note = f"score {tsv.cell(score)} ({standing}), which is {share:.1%} of the gene trees' quartets"
     run.note(note + "; --target was not reached" * (target is not None and score < target))

@@ -92,7 +92,7 @@ def test_the_note_claims_no_more_than_was_shown():
     assert re.search(r"shortest; \d+ trees of that .*1 clade, proven", note("--keep 999 --exact"))
     assert re.search(r"agree on \d+ clades .* --keep \d+ is enough", note("--keep 1"))
     assert "untested" in note("--keep 5 --moves tbr")
-    assert "had no test" in note("--to consensus --time 0")
+    assert "which are untested" in note("--to consensus --time 0")
 
 
 def test_the_ties_of_a_supertree_have_the_true_consensus():

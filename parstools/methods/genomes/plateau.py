@@ -62,6 +62,12 @@ def survey(swapper: Swapper, names: list[str], keep: int, seed: int) -> Survey:
     return found
 
 
+def _firm_splits(swapper: Swapper, moves: np.ndarray, numbers: np.ndarray) -> np.ndarray:
+    """Of the `numbers`, which go by node: those that need a change, and that no move crosses."""
+    is_crossed = crossed_branches(swapper.tree, moves) | swapper.is_entered
+    return np.setdiff1d(numbers[must_change(swapper)], numbers[is_crossed])
+
+
 def _walk(swapper: Swapper, names: list[str], keep: int, seeds: Iterator[int]) -> Survey | None:
     length, table = swapper.length, SplitTable(keeps_sides=False)
     first = rooting.unrooted(Tree.without_lengths(*swapper.shape, names))
@@ -70,29 +76,28 @@ def _walk(swapper: Swapper, names: list[str], keep: int, seeds: Iterator[int]) -
     trees: dict[bytes, Tree] = {}
     nodes = swapper.every_node()
     quiet_steps = 0
-    while True:
+    for step in count(1):
         moves = swapper.rivals(nodes, slide_steps=EVERY_SLIDE)
         numbers = Splits.of(*swapper.shape, table).numbers
         own = np.unique(numbers[numbers >= 0])
-        is_new = len(trees) <= keep and own.tobytes() not in trees
-        if is_new:
+        is_wanted = len(trees) <= keep and own.tobytes() not in trees
+        if is_wanted:  # one more than is kept shows that there are more
             trees[own.tobytes()] = Tree.without_lengths(*swapper.shape, names)
             if len(trees) <= keep:
                 in_all_kept = np.intersect1d(in_all_kept, own, assume_unique=True)
-        is_crossed = crossed_branches(swapper.tree, moves) | swapper.is_entered
-        firm = np.setdiff1d(numbers[must_change(swapper)], numbers[is_crossed])
-        lost = np.setdiff1d(standing, firm, assume_unique=True)
-        standing = np.setdiff1d(standing, lost, assume_unique=True)
-        quiet_steps = 0 if is_new or len(lost) > _FEW_CLADES * len(standing) else quiet_steps + 1
+        before = len(standing)
+        standing = np.intersect1d(standing, _firm_splits(swapper, moves, numbers), True)
+        is_quiet = not is_wanted and before - len(standing) <= _FEW_CLADES * before
+        quiet_steps = quiet_steps + 1 if is_quiet else 0
         if quiet_steps == _QUIET_STEPS or swapper.halt:
             break
         restless = swapper.make(moves)
-        nodes = restless if is_new and len(trees) > _QUIET_STEPS else swapper.every_node()
-        if quiet_steps % _STEPS_PER_SECTOR_ROUND == 1:  # to ties that no single move reaches
-            sectors.search_sectors(swapper, quiet_steps // _STEPS_PER_SECTOR_ROUND, next(seeds))
-            nodes = swapper.every_node()
+        if is_quiet and step % _STEPS_PER_SECTOR_ROUND == 0:  # to ties that no one move reaches
+            sectors.search_sectors(swapper, step // _STEPS_PER_SECTOR_ROUND, next(seeds))
         if swapper.length < length:
             return None
+        # To fill a long list of trees, it is enough to move the subtrees that have moved before.
+        nodes = restless if is_wanted and step > _QUIET_STEPS else swapper.every_node()
     is_kept = np.isin(first_splits, standing) | first.is_leaf
     is_kept[first.root] = True
     consensus = Consensus(

@@ -21,6 +21,7 @@ class Best(NamedTuple):
     score: Units
     tree: Tree
     standing: str  # how far the score is known to be the best
+    timed_out: bool
 
 
 class SpeciesTrees:
@@ -40,8 +41,8 @@ class SpeciesTrees:
         self._halt, names = Halt(seconds), self._genes.names
         found = search(self._scores, names, seed, self._halt, target, self._so_far.append)
         standing = "proven best" if found.proven else "best found"
-        standing += " within --time" * (bool(self._halt) and not found.proven)
-        return Best(self._scores.to_score(found.units), tree_of(found.nodes, names), standing)
+        score, tree = self._scores.to_score(found.units), tree_of(found.nodes, names)
+        return Best(score, tree, standing, timed_out=bool(self._halt) and not found.proven)
 
     def stop(self) -> list[Tree]:
         """From another thread. Returns the best tree so far, if there is one."""

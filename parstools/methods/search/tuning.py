@@ -116,7 +116,7 @@ FOR_SUPERTREES = Tuning(
 )
 # From a start that is nearly right, the first trials make almost all the gain.
 FOR_SPARSE_SUPERTREES = FOR_SUPERTREES._replace(
-    patience=Patience(hits=30, most_work_if_large=2e8, share_of_past_work=0.1, fruitless_trials=2)
+    patience=Patience(hits=30, most_work_if_large=2e8, share_of_past_work=0.1, fruitless_trials=1)
 )
 
 
