@@ -5,13 +5,14 @@ from collections.abc import Iterable
 import click
 
 from parstools.commands.frame import gene_trees
+from parstools.commands.frame.advice import advising
 from parstools.commands.frame.command import FILE, command, file_argument
 from parstools.commands.frame.options import NAMES, Amount, given, seed_option
 from parstools.commands.frame.outgroup import Rooter
 from parstools.commands.frame.run import Run
 from parstools.errors import RepeatedName
 from parstools.formats import read, registry
-from parstools.formats.tables import name_map, tsv
+from parstools.formats.tables import species_map, tsv
 from parstools.formats.trees import newick
 from parstools.methods import errors
 from parstools.methods.quartets import support
@@ -20,6 +21,11 @@ from parstools.methods.species.branches import assess, is_binary
 from parstools.methods.species.genes import GeneTrees
 from parstools.methods.trees.supports import LeastSupport
 from parstools.model.tree import Tree
+
+_FOR_REPEATS = (
+    "then, if they are individuals of one species, list them for --species; "
+    "gene families with paralogues cannot be used"
+)
 
 
 @command(
@@ -31,8 +37,6 @@ from parstools.model.tree import Tree
     advice={
         **gene_trees.ADVICE,
         errors.NoInnerBranches: "a tree needs four species, and a branch that --min-support leaves",
-        RepeatedName: "if they are individuals of one species, then list them for --species; "
-        "gene families with paralogues cannot be used",
     },
 )
 @file_argument("GENE_TREES")
@@ -64,9 +68,12 @@ def main(
     """
     if (to == "scores" or candidates is not None) and given("seconds", "target"):
         raise click.UsageError("there is no search here to stop: drop --time and --target")
-    genes = gene_trees.read(run, file, min_support, rooted=False)
+    with advising({RepeatedName: _FOR_REPEATS}):
+        genes = gene_trees.read(run, file, min_support, rooted=False)
     if species:
-        genes = genes.by_species(name_map.read(run.side_input(species, holds="names")))
+        genes = genes.by_species(
+            species_map.read(run.side_input(species, holds="names"), genes.names)
+        )
     root = Rooter(run, genes.names, outgroup) if outgroup else lambda tree: tree
     species_trees = SpeciesTrees(genes, run.workers)
     offered = None if candidates is None else read.read_trees(run.side_input(candidates))

@@ -54,6 +54,14 @@ def test_individuals_count_for_their_species(tmp_path):
     genes = "(((a1,a2),(b1,b2)),c,d);\n((a1,c),(a2,b1),d);\n"
     result = shell("pars-quartet --species map.tsv", genes, cwd=tmp_path)
     assert splits(tree_of(result.stdout)) == {frozenset("cd")} and "score 5 " in result.stderr
+    assert "of its own: 'c', 'd'" in result.stderr
+    for text in "a:a1,a2\nb: b1, b2\n", "sample,species\na1,a\na2,a\nb1,b\nb2,b\nc,c\n":
+        (tmp_path / "other.map").write_text(text)
+        assert output("pars-quartet --species other.map", genes, cwd=tmp_path) == result.stdout
+    script = "pars-quartet --species <(printf 'a1\\tx y\\na2\\t%s\\n' \"$A2\")"
+    assert len(tree_of(output(script, genes, A2="x_y")).leaves) == 5
+    assert "no species" in failure(script, genes, A2="NA")
+    assert "any quartet" in failure(script + " -q", "((a1,a2),b,c,d);", A2="x y")
     assert "individuals first" in failure("pars-quartet --species map.tsv", GENES, cwd=tmp_path)
     assert "--species" in failure("pars-quartet", "((a,a),(b,c),d);")
 

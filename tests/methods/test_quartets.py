@@ -61,6 +61,10 @@ def random_genes(rng, leaves, count):
     return trees_of("\n".join(lines))
 
 
+def by_species(genes, species_of):
+    return genes.by_species([species_of.get(name, name) for name in genes.names])
+
+
 def test_scores_equal_a_count_of_every_quartet():
     for rng in seeds(40):
         species = rng.randint(4, 8)
@@ -68,7 +72,7 @@ def test_scores_equal_a_count_of_every_quartet():
         species_of = {f"s{leaf}": f"s{rng.randrange(species)}" for leaf in range(species, leaves)}
         gene_trees = random_genes(rng, leaves, 4)
         genes = (
-            GeneTrees(gene_trees).by_species(species_of) if species_of else GeneTrees(gene_trees)
+            by_species(GeneTrees(gene_trees), species_of) if species_of else GeneTrees(gene_trees)
         )
         candidates = [random_tree(rng, species, degrees) for degrees in ((2,), (2, 3, 6))]
         species_trees = SpeciesTrees(genes, Workers(2))

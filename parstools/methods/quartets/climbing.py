@@ -5,6 +5,7 @@ each of the node's three sides. So each step of a walk costs one count, whatever
 """
 
 from collections.abc import Iterator
+from itertools import permutations
 from typing import NamedTuple
 
 from parstools.methods.quartets.nodes import Nodes, Tripartition, halves_of, tripartition
@@ -27,8 +28,8 @@ class _Walk(NamedTuple):
     ahead: int
     gain: Units
     loss: float
-    left_nodes: tuple[Tripartition, ...]  # of the tree, which it has left or passed
-    passed_nodes: tuple[Tripartition, ...]  # what the passed ones have become
+    old_nodes: tuple[Tripartition, ...]  # of the tree, which it has left or passed
+    new_nodes: tuple[Tripartition, ...]  # what the passed ones have become
 
 
 class Climber:
@@ -47,9 +48,9 @@ class Climber:
             kept = set(nodes)
             added: set[Tripartition] = set()
             for walk in sorted(gaining, key=lambda walk: -walk.gain):
-                if kept.issuperset(walk.left_nodes):
-                    kept.difference_update(walk.left_nodes)
-                    added.update(walk.passed_nodes)
+                if kept.issuperset(walk.old_nodes):
+                    kept.difference_update(walk.old_nodes)
+                    added.update(walk.new_nodes)
                     added.add(tripartition(walk.moving, walk.behind, walk.ahead))
             nodes = frozenset(kept | added)
         return nodes
@@ -63,10 +64,9 @@ class Climber:
             if not (node in self._settled and self._settled[node] <= nodes)
         }
         walks = [
-            _Walk(node[at], node[at - turn], node[at + turn - 3], 0, 0, (node,), ())
+            _Walk(moving, behind, ahead, gain=0, loss=0, old_nodes=(node,), new_nodes=())
             for node in seen
-            for at in range(3)
-            for turn in (1, 2)
+            for moving, behind, ahead in permutations(node)
         ]
         gaining: list[_Walk] = []
         for _ in range(self.reach.radius):
@@ -78,12 +78,12 @@ class Climber:
             onward: list[_Walk] = []
             for walk, (moving, behind, one, other), counts in zip(walks, around, pairings):
                 node = tripartition(moving | behind, one, other)
-                seen[walk.left_nodes[0]].add(node)
+                seen[walk.old_nodes[0]].add(node)
                 onward += self._past(walk, node, one, other, counts)
             walks = onward
             gaining += [walk for walk in walks if walk.gain > self.scores.tolerance]
         for walk in gaining:
-            seen.pop(walk.left_nodes[0], None)
+            seen.pop(walk.old_nodes[0], None)
         self._settled |= seen
         return gaining
 
@@ -97,9 +97,9 @@ class Climber:
             if count < staying:
                 loss += (staying - count) / sum(counts)
             if gain > 0 or loss < self.reach.most_loss:
-                left = (*walk.left_nodes, node)
-                passed = (
-                    *walk.passed_nodes,
+                old = (*walk.old_nodes, node)
+                new = (
+                    *walk.new_nodes,
                     tripartition(walk.behind, walk.moving | ahead, beside),
                 )
-                yield _Walk(walk.moving, walk.behind | beside, ahead, gain, loss, left, passed)
+                yield _Walk(walk.moving, walk.behind | beside, ahead, gain, loss, old, new)

@@ -13,7 +13,7 @@ def best_of(scores: Scores, nodes: Iterable[Tripartition]) -> Nodes:
     best: dict[int, tuple[Units, Tripartition | None]] = {
         1 << taxon: (0, None) for taxon in range(scores.taxon_count)
     }
-    for node in sorted(shares, key=lambda node: sum(_below(node))):
+    for node in sorted(shares, key=lambda node: sum(map(int.bit_count, _below(node)))):
         one, other = _below(node)
         total = shares[node] + best[one][0] + best[other][0]
         if one | other not in best or total > best[one | other][0]:
@@ -40,10 +40,10 @@ def every_node(taxon_count: int) -> Iterator[Tripartition]:
 
 def _halves(clade: int) -> Iterator[int]:
     """One half of each way to divide a set in two."""
-    rest = half = clade & clade - 1
+    rest = half = clade & (clade - 1)
     while half:
         yield half
-        half = half - 1 & rest
+        half = (half - 1) & rest
 
 
 def every_tree(taxon_count: int) -> Iterator[tuple[Tripartition, ...]]:

@@ -66,14 +66,15 @@ class Scores:
             return None
         found = []
         for (a, b, c, d), key in zip(asked, ordered):
-            # Of the places 0 to 3, both pairs of a pairing have one exclusive or.
+            # The counts are for the places 01|23, 02|13 and 03|12, where i ^ j is 1, 2 and 3.
             counts, place_of, first = self._counts[key], key.index, key.index(a)
             with_b, with_c, with_d = first ^ place_of(b), first ^ place_of(c), first ^ place_of(d)
             found.append((counts[with_b - 1], counts[with_c - 1], counts[with_d - 1]))
         return found
 
     def of_nodes(self, nodes: Iterable[Tripartition]) -> dict[Tripartition, Units]:
-        """Each node's share of a tree's score, times four. See `_anchored`."""
+        """Each node's share of a tree's score, times four: a quartet has two nodes, and
+        `_anchored` counts it twice at each."""
         nodes = list(nodes)
         asked = {
             node: list(self._asked_at(list(node))) for node in nodes if node not in self._shares
@@ -131,9 +132,10 @@ def _quartets_of_three_species(gene: Gene) -> int:
     below, whole = (before[stops] - before[starts])[:-1], before[-1]
     sides = np.concatenate([below, whole - below])  # by side and species
     nodes = np.append(gene.parent[:-1], np.arange(len(below)))
-    same = _pairs(sides)
+    same = _pairs(sides)  # pairs of one species, within the side
     within_sides = np.zeros((len(gene.parent), len(whole)), np.int64)
     np.add.at(within_sides, nodes, same)
+    # Pairs cc' that part at the node outside the side, and pairs ab of two other species within it.
     parting = _pairs(whole - sides) - (within_sides[nodes] - same)
     others = _pairs(sides.sum(axis=1, keepdims=True) - sides)
     others -= same.sum(axis=1, keepdims=True) - same

@@ -16,6 +16,8 @@ from parstools.methods.species.overlap import check_overlap
 from parstools.model.tree import Tree
 from parstools.workers import Workers
 
+_NO_QUARTET = "no gene tree resolves any quartet"
+
 
 class Best(NamedTuple):
     score: Units
@@ -31,7 +33,7 @@ class SpeciesTrees:
         self._genes = genes
         distinct = genes.distinct()
         if not distinct:
-            raise NoInnerBranches("no gene tree resolves any quartet", genes.place)
+            raise NoInnerBranches(_NO_QUARTET, genes.place)
         self._scores = Scores(distinct, len(genes.names), workers)
         self._halt = Halt()
         self._so_far: list[Nodes] = []
@@ -40,6 +42,8 @@ class SpeciesTrees:
         self._check_overlap()
         self._halt, names = Halt(seconds), self._genes.names
         found = search(self._scores, names, seed, self._halt, target, self._so_far.append)
+        if found.proven and not found.units:  # the only splits were within species
+            raise NoInnerBranches(_NO_QUARTET, self._genes.place)
         standing = "proven best" if found.proven else "best found"
         score, tree = self._scores.to_score(found.units), tree_of(found.nodes, names)
         return Best(score, tree, standing, timed_out=bool(self._halt) and not found.proven)

@@ -33,10 +33,11 @@ class _Source:
             self._tidy(node)
 
     def _tidy(self, node: int) -> None:
+        """Remove a node with no clade and under three branches, and any that this leaves so."""
         while node not in self.clade_at and 0 < len(own := self.neighbours[node]) < 3:
             self.neighbours[node] = set()
             for other in own:
-                self.neighbours[other] ^= own ^ {node, other}
+                self.neighbours[other] = (self.neighbours[other] | own) - {node, other}
             node = min(own)
 
     def sisters(self, clade: int) -> Iterator[int]:

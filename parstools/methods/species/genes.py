@@ -1,6 +1,6 @@
 """Gene trees over one list of taxa. Rooted trees become unrooted ones with an outgroup."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from copy import copy
 from dataclasses import replace
 from typing import NamedTuple
@@ -20,6 +20,10 @@ class Gene(NamedTuple):
     parent: np.ndarray
     taxa: np.ndarray  # by node; -1 for inner nodes
     weight: float
+
+    @property
+    def taxon_count(self) -> int:
+        return int(np.count_nonzero(np.bincount(self.taxa[self.taxa >= 0])))
 
     def shape(self) -> Tree:
         """As a Tree whose samples are its leaves' nodes, since a taxon may have several."""
@@ -62,26 +66,15 @@ class GeneTrees:
         alike: dict[bytes, list[Gene]] = {}
         for gene, samples in zip(self.genes, self._individuals or self.genes):
             numbers = np.unique(Splits.of(gene.parent, samples.taxa, table).inner)
-            if (
-                gene.weight
-                and len(numbers)
-                and np.count_nonzero(np.bincount(gene.taxa + 1)[1:]) > 3
-            ):
+            if gene.weight and len(numbers) and gene.taxon_count > 3:
                 alike.setdefault(numbers.tobytes(), []).append(gene)
         return [
             own[0]._replace(weight=exact_sum(gene.weight for gene in own)) for own in alike.values()
         ]
 
-    def by_species(self, species_of: Mapping[str, str]) -> "GeneTrees":
-        """Unrooted trees of individuals, as trees in which a species may have several leaves. One
-        that is not listed is a species of its own."""
-        index, species = NameIndex(self.names), list(self.names)
-        listed = {at: name for old, name in species_of.items() if (at := index.find(old)) >= 0}
-        if not listed:
-            problem = f"the map lists none of the leaves, such as '{self.names[0]}'"
-            raise DataError(f"{problem}; put individuals first, and species second", self.place)
-        for individual, name in listed.items():
-            species[individual] = name
+    def by_species(self, species: list[str]) -> "GeneTrees":
+        """Unrooted trees of individuals, as trees in which a species may have several leaves.
+        `species` goes by taxon."""
         merged = copy(self)
         merged.names = sorted(set(species))
         merged.taxa = Taxa(merged.names, "the species")
