@@ -262,7 +262,6 @@ TARGETS: dict[str, Callable[[], Row]] = {
     "its354": partial(_to_target, "its354.fasta", 977),
     "zilla500": partial(_to_target, "zilla500.fasta", 16531),
     "rax714": partial(_to_target, "rax714.fasta", 30391),
-    "sars2_20D": partial(_to_target, "sars2_20D.fasta.xz", 11155, False),
     "Zanol2014": partial(_to_target, "Zanol2014.nex", 1261, False),
     "Zhu2013": partial(_to_target, "Zhu2013.nex", 624, False),
 }
