@@ -3,7 +3,7 @@
 import numpy as np
 
 from parstools.methods.genomes import growth, resampling, sectors
-from parstools.methods.genomes.search import GenomeSearch, best_suited
+from parstools.methods.genomes.search import GenomeSearch, best_suited, suits
 from parstools.methods.genomes.stopping import DiminishingReturns
 from parstools.methods.genomes.swapping import EVERYWHERE, Shape
 from parstools.methods.parsimony import Characters
@@ -80,6 +80,18 @@ def test_the_dense_search_keeps_what_only_it_can_do():
     assert isinstance(best_suited(characters, Settings(), Workers()), GenomeSearch)
     for settings in Settings(moves="spr"), Settings(exact=True), Settings(tests="bremer"):
         assert isinstance(best_suited(characters, settings, Workers()), Search)
+
+
+def test_distant_lineages_are_searched_sparsely_and_homoplasy_densely():
+    (rng,) = seeds(1)
+    stems = ["".join(rng.choices("ACGT", k=300)) for _ in range(2)]
+    rows = [
+        stems[at % 2] + row for at, row in enumerate(genome_rows(rng, 400, 3000, mixed=0, runs=0))
+    ]
+    lineages = Characters(alignment_of(rows))
+    assert not lineages.is_sparse and suits(lineages)
+    noisy = oracles.evolved_rows(rng, 400, 300, rate=0.03, noise=0)
+    assert not suits(Characters(alignment_of(noisy)))
 
 
 def test_replicates_keep_only_branches_that_must_change():

@@ -20,8 +20,10 @@ def grow(
     start: Shape | None,
     seed: int,
     progress: Callable[[float], None] = lambda share: None,
+    longest: float = np.inf,
 ) -> Swapper:
-    """A tree of every sample, from one of some or from nothing. It cannot be halted.
+    """A tree of every sample, from one of some or from nothing. It cannot be halted, but
+    is left unfinished once it passes `longest`.
 
     Costs a few passes over the finished tree, and a search of its index for each sample.
     """
@@ -33,7 +35,7 @@ def grow(
         start = Shape(np.array([1, NONE], np.int32), np.array([order[0], NONE], np.int32))
     waiting = order[~np.isin(order, start.samples)]
     swapper = Swapper(genomes, start, seed, Halt())
-    while len(waiting):
+    while len(waiting) and swapper.length <= longest:
         size = 1 + int(_BATCH_SHARE * (count - len(waiting)))
         batch, waiting = waiting[:size], waiting[size:]
         swapper.swap(swapper.add(batch))

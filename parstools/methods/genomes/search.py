@@ -19,6 +19,7 @@ from parstools.workers import Workers
 # If a site changes more often than once in so many samples, the tree is one tangle, and the dense
 # search finds shorter ones.
 _SAMPLES_PER_CHANGE = 200
+_CELLS_PER_CALL = 4  # distant lineages have many calls, and yet few mutations
 _MOST_SAMPLES_TESTED = 1000
 _SCOUTED_TREES, _SCOUTING_SHARE = 100, 0.25  # the share is of a time that is given
 _FINISHING_SHARE = 0.25  # fitting and writing a tree take about this share of the time to grow it
@@ -31,14 +32,16 @@ _SLIDE_STEPS = 200  # a vast polytomy has too many clades for each subtree to tr
 def suits(characters: Characters) -> bool:
     """Whether these are many sequences with little homoplasy, under no terms but their weights."""
     analysis = characters.alignment.analysis
-    if analysis.constraints or analysis.concavity is not None or not characters.is_sparse:
+    if analysis.constraints or analysis.concavity is not None:
         return False
-    if len(characters.names) < _SAMPLES_PER_CHANGE:
+    if len(characters.names) < _SAMPLES_PER_CHANGE or not characters.has_few_calls(_CELLS_PER_CALL):
         return False
     genomes = characters.genomes
     longest = int(genomes.units.sum()) * len(characters.names) // _SAMPLES_PER_CHANGE
     star_length = int(genomes.dissenters @ genomes.units)
-    return star_length <= longest or growth.grow(genomes, None, seed=0).length <= longest
+    return (
+        star_length <= longest or growth.grow(genomes, None, 0, longest=longest).length <= longest
+    )
 
 
 def best_suited(

@@ -55,15 +55,20 @@ class Characters:
     @cached_property
     def is_sparse(self) -> bool:
         """Whether the sparse engine can score these data, and does so sooner."""
+        return self.has_few_calls(_CELLS_PER_CALL)
+
+    def has_few_calls(self, cells_per_call: int) -> bool:
+        """Whether the sparse engine can take these data, and under one cell in so many differs
+        from its site's commonest state."""
         alignment, cells = self.alignment, len(self.names) * len(self.variable_sites)
         if cells < _FEWEST_SPARSE_CELLS or alignment.alphabet.kind not in MOLECULAR:
             return False
         if self.has_ordered or self.costed or not has_few_states(alignment):
             return False
         # Without a reference genome the runs are from a consensus, so their number is a fair guide.
-        if alignment.coordinates is None and len(alignment.runs) * _CELLS_PER_CALL > 2 * cells:
+        if alignment.coordinates is None and len(alignment.runs) * cells_per_call > 2 * cells:
             return False
-        return int(self._tally.dissenters.sum()) * _CELLS_PER_CALL < cells
+        return int(self._tally.dissenters.sum()) * cells_per_call < cells
 
     @cached_property
     def _tally(self) -> Tally:
