@@ -171,13 +171,18 @@ class _Names(click.ParamType):
 NAMES = _Names()
 
 
+def ending_of(path: str) -> str:
+    """In lower case, without its dot. An ending for compression is passed over."""
+    name = re.sub(r"\.(gz|bz2|xz|zst)$", "", path.lower())
+    return os.path.splitext(name)[1][1:]
+
+
 def format_by_ending(path: str, formats: Mapping[str, str], verb: str = "write") -> str | None:
     """The format that the ending of -o asks for, or None if it says nothing, as .txt does.
 
-    `formats` has the endings that the command knows. An ending for compression is passed over.
+    `formats` has the endings that the command knows.
     """
-    name = re.sub(r"\.(gz|bz2|xz|zst)$", "", path.lower())
-    ending = os.path.splitext(name)[1][1:]
+    ending = ending_of(path)
     if ending not in ("", "txt", "text", *formats):
         known = ", ".join(f".{each}" for each in formats)
         raise click.UsageError(f"cannot {verb} .{ending}: use {known} or .txt, or give --to")

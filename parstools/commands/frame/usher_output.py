@@ -1,10 +1,8 @@
 """--to usher, for the commands that write a tree with its mutations."""
 
-import re
-
 import numpy as np
 
-from parstools.commands.frame.options import given
+from parstools.commands.frame.options import ending_of, given
 from parstools.commands.frame.run import Run
 from parstools.errors import counted
 from parstools.formats.source import Source
@@ -14,7 +12,7 @@ from parstools.model.tree import Tree
 
 
 def is_named_for(path: str) -> bool:
-    return bool(re.search(r"\.pb(\.(gz|bz2|xz|zst))?$", path.lower()))
+    return ending_of(path) == "pb"
 
 
 def chosen_format(run: Run, to: str) -> str:

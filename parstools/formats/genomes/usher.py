@@ -17,6 +17,7 @@ from google.protobuf.message import DecodeError
 from parstools.errors import DataError, counted
 from parstools.formats.genomes import usher_schema as schema
 from parstools.formats.genomes.bases import ANY_BASE, BASES, SET_OF, SYMBOL_OF, UNKNOWN
+from parstools.formats.genomes.differences import REFERENCE_NAME
 from parstools.formats.genomes.reference import bases_of
 from parstools.formats.genomes.vcf import Batch, Records
 from parstools.formats.quoting import quote
@@ -149,10 +150,11 @@ def _parse(file: Any, name: str) -> Annotated:
     positions, references, new = _columns_of(distinct, name)[:, np.array(kinds, int)]
     preorder = tree.preorder()
     nodes = np.repeat(preorder, list(map(len, by_branch)))
-    counts = np.bincount(nodes[positions > 0], minlength=len(tree))
+    unmasked = np.flatnonzero(positions > 0)
+    counts = np.bincount(nodes[unmasked], minlength=len(tree))
     tree, origins = _uncondensed(replace(tree, lengths=counts.astype(float)), file.condensed, name)
     tree.lengths[-1] = np.nan
-    kept = np.flatnonzero(positions > 0)[np.argsort(nodes[positions > 0], kind="stable")]
+    kept = unmasked[np.argsort(nodes[unmasked], kind="stable")]
     starts = offsets_of(np.append(counts, 0)[origins])
     mutations = _Mutations(
         starts, positions[kept], references[kept].astype(np.uint8), new[kept].astype(np.uint8)
@@ -161,7 +163,7 @@ def _parse(file: Any, name: str) -> Annotated:
     if any(clades):
         clades.append(b"")  # for the nodes that are new
         clades = [clades[at] for at in np.append(np.argsort(preorder), NONE)[origins].tolist()]
-    chromosome = next((each.chromosome for each in distinct if each.chromosome), "reference")
+    chromosome = next((each.chromosome for each in distinct if each.chromosome), REFERENCE_NAME)
     genome = bases_of(file.genome, name) if file.genome else None
     return Annotated(tree, mutations, chromosome, clades if any(clades) else [], genome)
 

@@ -15,7 +15,7 @@ from cython.cimports.parstools.kernels.sparse.finder import Lead, Price
 from cython.cimports.parstools.kernels.sparse.genome import Genome
 from cython.cimports.parstools.kernels.sparse.index import Gain, GainIndex, Range, bit_for
 from cython.cimports.parstools.kernels.sparse.layouts import NONE, Mutation, States
-from cython.cimports.parstools.kernels.types import NO_BOUND, Index, Long, Word, popcount
+from cython.cimports.parstools.kernels.types import Index, Long, Word, popcount
 
 from parstools.kernels.arrays import doubled, record_type
 
@@ -93,8 +93,6 @@ class Finder:
         self.walk_number += 1
         below: Index = node
         while below != top:
-            if below == NONE:  # it had only borrowed a key from the subtree of `top`
-                return NO_BOUND
             at: Index = self.tree.nodes[below].first_mutation
             while at != NONE:
                 mutation: Mutation = self.tree.mutations[at]

@@ -34,7 +34,7 @@ class Scores:
         ratios = list(map(as_ratio, self.counter.weights.tolist()))
         self.scale = math.lcm(*(denominator for _, denominator in ratios))
         self._units = np.array([top * self.scale // bottom for top, bottom in ratios], object)
-        sizes = [int(np.count_nonzero(gene.taxa >= 0)) for gene in self.genes]
+        sizes = [gene.leaf_count for gene in self.genes]
         self.tolerance = 0.0
         if sum(units * size**4 for units, size in zip(self._units, sizes)) < 2**63:
             self._units = self._units.astype(np.int64)

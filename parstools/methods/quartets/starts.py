@@ -18,7 +18,7 @@ _MOST_UNKNOWN_PAIRS = 0.02  # as a share
 def first_tree(genes: Sequence[Gene], names: list[str], workers: Workers) -> Nodes:
     """NJ on the mean numbers of branches between taxa, as in ASTRID (Vachaspati and Warnow 2015).
     If many pairs share no gene tree, cherries are joined instead."""
-    pair_count = sum(int(np.count_nonzero(gene.taxa >= 0)) ** 2 for gene in genes)
+    pair_count = sum(gene.leaf_count**2 for gene in genes)
     if pair_count >= len(names) ** 2:
         require_room_for_matrix(2 * len(names))  # for four such arrays
         sums, weights = np.zeros((2, len(names), len(names)))

@@ -22,6 +22,10 @@ class Gene(NamedTuple):
     weight: float
 
     @property
+    def leaf_count(self) -> int:
+        return int(np.count_nonzero(self.taxa >= 0))
+
+    @property
     def taxon_count(self) -> int:
         return int(np.count_nonzero(np.bincount(self.taxa[self.taxa >= 0])))
 

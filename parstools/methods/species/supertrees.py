@@ -66,7 +66,7 @@ class Supertrees:
             target = min(numerator * self._scale, denominator * self._longest) / denominator
             settings = settings._replace(target=target)
         genes, names = self._genes.genes, self._genes.names
-        mean_size = np.mean([np.count_nonzero(gene.taxa >= 0) for gene in genes])
+        mean_size = np.mean([gene.leaf_count for gene in genes])
         if len(names) > _FEWEST_SPARSE and mean_size < _SPARSE_SHARE * len(names):
             settings = settings._replace(
                 starts=(join_cherries(genes, names),), tuning=FOR_SPARSE_SUPERTREES
